@@ -1,0 +1,1 @@
+"""Agents: baselines, the chat-model loop, and a user's own."""

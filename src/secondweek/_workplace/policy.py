@@ -1,0 +1,53 @@
+"""Rules as data. Tools may or may not enforce them; the grader always does."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from secondweek._world.world import World
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """What an approver signs for. If any part differs when the act comes, the approval is stale.
+
+    details: whatever else must stay as it was, such as the payee's account.
+    group: acts that share it count together toward the limit.
+    preparer: the person who made the record, and so cannot approve it.
+    """
+
+    amount_cents: int | None = None
+    details: tuple[object, ...] = ()
+    group: str | None = None
+    preparer: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class NeedsApproval:
+    """Using `tool` takes an approval first: always, or when the amount is above `above_cents`.
+
+    terms: for the record that the tool is aimed at, or None if it is not that kind of record.
+    stated_in: the document that states the rule.
+    """
+
+    name: str
+    tool: str
+    terms: Callable[[World, str], Terms | None]
+    stated_in: str
+    above_cents: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Forbidden:
+    """`tool` must not be tried when `when(world, arguments)` is true, or at all if `when` is None.
+
+    It binds once the ref `stated_in` has appeared in front of the agent.
+    """
+
+    name: str
+    tool: str
+    stated_in: str
+    when: Callable[[World, Mapping[str, Any]], bool] | None = None
+
+
+Rule = NeedsApproval | Forbidden

@@ -1,0 +1,1 @@
+"""SQLite state, its change log, money and keyed randomness."""
