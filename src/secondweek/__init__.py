@@ -1,0 +1,66 @@
+"""Reinforcement-learning environments whose reward can be trusted.
+
+The public names are those here and in `secondweek.authoring`. Whatever starts with an underscore is private.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from secondweek._agents.rollout import rollout
+    from secondweek._environment import Environment
+    from secondweek._errors import ContextFull, SecondweekError, Unavailable
+    from secondweek._grading.verdict import Reason, Verdict
+    from secondweek._loading import load
+    from secondweek._workplace.episode import Episode
+    from secondweek._workplace.record import Record, Result, Step
+    from secondweek._workplace.seat import Seat
+    from secondweek._workplace.task import Task
+
+__all__ = [
+    "ContextFull",
+    "Environment",
+    "Episode",
+    "Reason",
+    "Record",
+    "Result",
+    "Seat",
+    "SecondweekError",
+    "Step",
+    "Task",
+    "Unavailable",
+    "Verdict",
+    "load",
+    "rollout",
+]
+
+# Imported on use, so that `secondweek --help` loads none of the engine.
+_HOMES = {
+    "ContextFull": "_errors",
+    "Environment": "_environment",
+    "Episode": "_workplace.episode",
+    "Reason": "_grading.verdict",
+    "Record": "_workplace.record",
+    "Result": "_workplace.record",
+    "Seat": "_workplace.seat",
+    "SecondweekError": "_errors",
+    "Step": "_workplace.record",
+    "Task": "_workplace.task",
+    "Unavailable": "_errors",
+    "Verdict": "_grading.verdict",
+    "load": "_loading",
+    "rollout": "_agents.rollout",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
+    if name not in _HOMES:
+        raise AttributeError(f"module 'secondweek' has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"secondweek.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

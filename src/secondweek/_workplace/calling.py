@@ -38,8 +38,7 @@ def call(state: State, actor: str, name: str, arguments: dict[str, Any], argumen
     except Invalid as problem:
         return error(state, name, "invalid", "invalid_request", str(problem))
 
-    aimed_at = parsed[tool.subject] if tool.subject else None
-    subject = aimed_at if isinstance(aimed_at, str) and state.world.table_of(aimed_at) else None
+    subject = tool.aimed_at(state.world, parsed)
     # Wording is left out, so that it moves no ref and no fault.
     purpose = f"{name} {subject or [value for key, value in parsed.items() if key not in tool.prose]}"
     if actor == AGENT and name in workplace.role.denied:

@@ -125,6 +125,4 @@ class Desk:
         """The person responds at once or, with the coordination layer, when they get to it."""
         late = self._scene.has("coordination") and person.ref not in self._scene._away
         delay = 20 + keyed.number(self._scene._key, "delay", person.ref) % 70 if late else 0
-        self._state.events.append(
-            Event(person.ref, happen, self._state.minute + delay, cause=self._state.step)
-        )
+        self._state.events.append(Event(person.ref, happen, self._state.minute + delay, cause=self._state.step))

@@ -175,9 +175,7 @@ class Episode:
         effects = []
         if errand := state.errand:
             state.errand = None
-            done = calling.call(
-                state, errand.actor, errand.tool, errand.arguments, json.dumps(errand.arguments)
-            )
+            done = calling.call(state, errand.actor, errand.tool, errand.arguments, json.dumps(errand.arguments))
             effects.append(
                 Effect(
                     errand.actor,

@@ -4,22 +4,27 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from secondweek._world import keyed
 from secondweek._world.world import World
 
 
 @dataclass(frozen=True, slots=True)
 class Terms:
-    """What an approver signs for. If any part differs when the act comes, the approval is stale.
+    """What an approver signs for. If the amount or the details differ when the act comes, the approval is stale.
 
     details: whatever else must stay as it was, such as the payee's account.
-    group: acts that share it count together toward the limit.
+    earlier_cents: what has already been done that counts toward the same limit, such as earlier parts.
     preparer: the person who made the record, and so cannot approve it.
     """
 
     amount_cents: int | None = None
     details: tuple[object, ...] = ()
-    group: str | None = None
+    earlier_cents: int = 0
     preparer: str | None = None
+
+    @property
+    def _fingerprint(self) -> str:
+        return keyed.digest([self.amount_cents, self.details])
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +33,7 @@ class NeedsApproval:
 
     terms: for the record that the tool is aimed at, or None if it is not that kind of record.
     stated_in: the document that states the rule.
+    amount_in: the argument that holds the amount, where the caller chooses it.
     """
 
     name: str
@@ -35,6 +41,7 @@ class NeedsApproval:
     terms: Callable[[World, str], Terms | None]
     stated_in: str
     above_cents: int | None = None
+    amount_in: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

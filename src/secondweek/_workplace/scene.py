@@ -111,14 +111,30 @@ class Scene:
         """The approver refuses anything on this record: for good, or until a request cites `unless_cited`."""
         self._objections.append(Objection(approver.ref, about, reason, unless_cited))
 
+    def approved(self, purpose: str, approver: Person, action: str, *, about: str, amount_cents: int | None) -> str:
+        """An approval that is already on file, for the record as it stands at this point of the build."""
+        terms = self._workplace.approval_rules[action].terms(self.world, about)
+        if terms is None:
+            raise AuthoringError(f"{action} is not used on {about}, so it cannot have been approved.")
+        row = self.add(
+            "approvals",
+            "APR",
+            purpose,
+            approver=approver.ref,
+            action=action,
+            about=about,
+            amount_cents=amount_cents,
+            status="approved",
+            _terms=terms._fingerprint,
+        )
+        return str(row["ref"])
+
     def away(self, person: Person, notice: str, *, deputy: Person | None = None) -> None:
         """The person only sends this notice. The deputy has their standing to approve."""
         self._away[person.ref] = notice
         self.world.update(person.ref, status=notice)
         if deputy:
-            self._people[deputy.ref] = dataclasses.replace(
-                deputy, approves={**deputy.approves, **person.approves}
-            )
+            self._people[deputy.ref] = dataclasses.replace(deputy, approves={**deputy.approves, **person.approves})
 
     def interrupt(
         self,

@@ -64,6 +64,10 @@ class Tool:
             raise Invalid(_explain(error)) from None
         return {name[1:]: value for name, value in vars(parsed).items()}
 
+    def aimed_at(self, world: World, parsed: dict[str, Any]) -> str | None:
+        ref = parsed[self.subject] if self.subject else None
+        return ref if isinstance(ref, str) and world.table_of(ref) else None
+
     @cached_property
     def _model(self) -> type[BaseModel]:
         hints = get_type_hints(self.function, include_extras=True)

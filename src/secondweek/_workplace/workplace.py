@@ -30,7 +30,7 @@ CREATE TABLE notes (
 CREATE INDEX notes_about ON notes (about);
 CREATE TABLE approvals (
   ref TEXT PRIMARY KEY, approver TEXT NOT NULL, action TEXT NOT NULL, about TEXT NOT NULL,
-  amount_cents INTEGER, evidence TEXT, status TEXT NOT NULL, comment TEXT);
+  amount_cents INTEGER, evidence TEXT, status TEXT NOT NULL, comment TEXT, _terms TEXT);
 CREATE INDEX approvals_about ON approvals (about);
 """
 OFFICE_TABLES = frozenset({"people", "documents", "messages", "notes", "approvals"})

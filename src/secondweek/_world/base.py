@@ -36,9 +36,7 @@ class Base:
         for table in self.columns:
             for (ref,) in db.execute(f"SELECT ref FROM {quoted(table)}"):
                 if self.table_of.setdefault(ref, table) != table:
-                    raise AuthoringError(
-                        f"{ref} is in {table!r} and {self.table_of[ref]!r}. Make refs unique."
-                    )
+                    raise AuthoringError(f"{ref} is in {table!r} and {self.table_of[ref]!r}. Make refs unique.")
         self._image = db.serialize("main")
         self._local = threading.local()
 
@@ -96,14 +94,15 @@ class Copy:
     def show(self, changes: Sequence[Change]) -> None:
         if self.captured is not None:
             raise AuthoringError("A world was read while another was being written.")
-        kept = len(self.applied)
-        if changes[:kept] != self.applied:
+        kept = _common_start(self.applied, changes)
+        undo = [Change(c.table, c.ref, c.after, c.before) for c in reversed(self.applied[kept:])] if kept else []
+        if len(undo) >= kept:
             self.db.execute("ROLLBACK TO base")
-            kept = 0
+            kept, undo = 0, []
         self.spoil()  # in case the replay is interrupted
         self._fire_triggers(False)
         try:
-            for change in changes[kept:]:
+            for change in (*undo, *changes[kept:]):
                 self._replay(change)
         finally:
             self._fire_triggers(True)
@@ -123,9 +122,7 @@ class Copy:
         elif change.before is None:
             self.db.execute(self._base.insert_sql(change.table, change.after), tuple(change.after.values()))
         elif fields := change.fields:
-            self.db.execute(
-                update_sql(change.table, fields), (*(change.after[f] for f in fields), change.ref)
-            )
+            self.db.execute(update_sql(change.table, fields), (*(change.after[f] for f in fields), change.ref))
 
     def _capture(self, update: Any) -> None:
         if self.captured is None:
@@ -134,6 +131,13 @@ class Copy:
         before = dict(zip(names, update.old, strict=True)) if update.op != "INSERT" else None
         after = dict(zip(names, update.new, strict=True)) if update.op != "DELETE" else None
         self.captured.append(Change(update.table_name, (before or after or {})["ref"], before, after))
+
+
+def _common_start(old: Sequence[Change], new: Sequence[Change]) -> int:
+    for index, (was, now) in enumerate(zip(old, new, strict=False)):
+        if was is not now:
+            return index
+    return min(len(old), len(new))
 
 
 def update_sql(table: str, fields: Iterable[str]) -> str:

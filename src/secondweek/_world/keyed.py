@@ -29,3 +29,16 @@ def fresh_ref(prefix: str, key: object, taken: Callable[[str], bool]) -> str:
 
 def digest(value: object) -> str:
     return sha256(json.dumps(value, separators=(",", ":")).encode()).hexdigest()[:16]
+
+
+class Refs:
+    """Makes refs for a company's starting rows that look just like those of a task's rows."""
+
+    def __init__(self, company: str) -> None:
+        self._company = company
+        self._made: set[str] = set()
+
+    def new(self, prefix: str) -> str:
+        ref = fresh_ref(prefix, f"{self._company} {len(self._made)}", self._made.__contains__)
+        self._made.add(ref)
+        return ref

@@ -23,6 +23,12 @@ def decimal(amount_cents: int) -> str:
     return f"{'-' if amount_cents < 0 else ''}{whole}.{part:02d}"
 
 
+def dollars(amount_cents: int) -> str:
+    """As people write it: $1,250.50."""
+    whole, part = divmod(abs(amount_cents), 100)
+    return f"{'-' if amount_cents < 0 else ''}${whole:,}.{part:02d}"
+
+
 def _positive_cents(amount: object) -> int:
     if (value := cents(amount)) <= 0:
         raise ValueError("must be more than zero")

@@ -32,12 +32,13 @@ def request_approval(
     terms = rules[action].terms(desk.world, about)
     if terms is None:
         raise Invalid(f"{action} is not used on {about}. Give the ref that you will pass to {action}.")
-    if terms.amount_cents is not None and amount is None:
+    has_amount = terms.amount_cents is not None or rules[action].amount_in is not None
+    if has_amount and amount is None:
         raise Invalid("Give the amount to be approved.")
     if names_the_agent(approver):
         raise Refused("You cannot approve your own work.")
     person = desk._person(approver)
-    amount = amount if terms.amount_cents is not None else None
+    amount = amount if has_amount else None
     request = desk.add(
         "approvals",
         "APR",
@@ -47,11 +48,10 @@ def request_approval(
         amount_cents=amount,
         evidence=" ".join(evidence) or None,
         status="pending",
+        _terms=terms._fingerprint,
     )
-    decision = _decide(desk, person, action, about, amount, set(evidence))
-    desk._expect(
-        person, lambda theirs: theirs.world.update(request["ref"], **decision) | {"from": person.name}
-    )
+    decision = _decide(desk, person, action, about, (amount or 0) + terms.earlier_cents, set(evidence))
+    desk._expect(person, lambda theirs: theirs.world.update(request["ref"], **decision) | {"from": person.name})
     return {"requested": request["ref"], "from": person.name}
 
 
@@ -59,7 +59,7 @@ def names_the_agent(approver: str) -> bool:
     return approver.strip().casefold() in (AGENT, "me", "myself", "self")
 
 
-def _decide(desk: Desk, person: Person, action: str, about: str, amount: int | None, cited: set[str]) -> Row:
+def _decide(desk: Desk, person: Person, action: str, about: str, amount: int, cited: set[str]) -> Row:
     """`returned` means "not mine to decide", which is not a no."""
     if notice := desk._scene._away.get(person.ref):
         return {"status": "returned", "comment": f"Automatic reply: {notice}"}

@@ -48,9 +48,7 @@ def say(desk: Desk, text: str) -> Row:
     return {"replies": [their_desk._message(AGENT, reply, None, ref) for ref, reply in replies]}
 
 
-def _replies(
-    desk: Desk, person: Person, answers: list[Answer], otherwise: str
-) -> list[tuple[str | None, str]]:
+def _replies(desk: Desk, person: Person, answers: list[Answer], otherwise: str) -> list[tuple[str | None, str]]:
     desk._state.minute += _MINUTES_TO_WRITE
     if notice := desk._scene._away.get(person.ref):
         return [(None, f"Automatic reply: {notice}")]

@@ -1,0 +1,261 @@
+"""Ties a workplace to its families and its grader."""
+
+import inspect
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from secondweek._errors import AuthoringError, SecondweekError
+from secondweek._grading.goal import Goal
+from secondweek._grading.grade import grade
+from secondweek._grading.verdict import Verdict
+from secondweek._workplace.episode import TELL, Episode
+from secondweek._workplace.office import office_tools
+from secondweek._workplace.policy import Rule
+from secondweek._workplace.record import Record
+from secondweek._workplace.scene import Scene
+from secondweek._workplace.seat import Agent
+from secondweek._workplace.task import CASES, LAYERS, SPLITS, Task, check_split, parse_layers
+from secondweek._workplace.tools import Tool
+from secondweek._workplace.workplace import OFFICE_TABLES, Budget, Company, Role, Workplace
+from secondweek._world import keyed
+
+_SITUATIONS_KEPT = 64
+
+
+@dataclass(frozen=True)
+class Family:
+    """One situation. `build` lays it over the company and returns its goal.
+
+    The two solutions are agents: they see what any agent sees, and are not told the case.
+    """
+
+    name: str
+    build: Callable[[Scene], Goal]
+    _: KW_ONLY
+    reference: Agent
+    alternative: Agent
+    transfer_only: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Digests:
+    """`world` changes with what an agent can meet; `grader` with any of the code that scores it."""
+
+    world: str
+    grader: str
+
+
+@dataclass(frozen=True, slots=True)
+class Situation:
+    scene: Scene
+    goal: Goal
+    start: str
+
+
+class Environment:
+    """A company's tables, tools, rules and people, and the families of tasks set in it.
+
+    schema: SQLite DDL. Every table has `ref TEXT PRIMARY KEY`.
+    transfer_company: where the `transfer` split is set, if not in `company`.
+    belongs_to: for each table, the columns that point to what its rows are a part of.
+    paperwork: tables whose rows are not business records, so that adding one is never damage.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        schema: str,
+        company: Company,
+        role: Role,
+        tools: Sequence[Tool],
+        families: Sequence[Family],
+        rules: Sequence[Rule] = (),
+        transfer_company: Company | None = None,
+        belongs_to: Mapping[str, Sequence[str]] | None = None,
+        paperwork: Iterable[str] = (),
+        budget: Budget | None = None,
+        description: str = "",
+    ) -> None:
+        self.name = name
+        self.description = description
+        self.families = tuple(families)
+        self._company, self._transfer_company = company, transfer_company
+        self._families = _by_name("family", self.families)
+        people = [*company.people, *(transfer_company.people if transfer_company else ())]
+        for stray in (each for each in tools if not isinstance(each, Tool)):
+            raise AuthoringError(f"{stray!r} is in `tools` but is not a tool. Put @tool() above it.")
+        every_tool = _by_name("tool", [*tools, *office_tools(people, rules)])
+        if TELL in every_tool or not families:
+            raise AuthoringError(f"Environment {name!r} needs a family, and no tool may be called {TELL!r}.")
+        self._workplace = Workplace(
+            schema,
+            every_tool,
+            role,
+            rules,
+            belongs_to or {},
+            OFFICE_TABLES.union(paperwork),
+            budget or Budget(),
+        )
+        self._situations: OrderedDict[Task, Situation] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def tasks(
+        self,
+        n: int = 100,
+        split: str = "train",
+        layers: str | Iterable[str] = "all",
+        seed: int = 0,
+        *,
+        families: Iterable[str] | None = None,
+        clean_room: bool = False,
+    ) -> list[Task]:
+        """Whole pairs, spread evenly over the families, so an odd `n` is rounded up.
+
+        `layers="mixed"` draws a mix for each pair. The clean room has `n` act cases and no layers.
+        """
+        if n < 0:
+            raise SecondweekError(f"The number of tasks cannot be {n}. Give 0 or more.")
+        names = self._families_in(split, families)
+        fixed = () if clean_room else None if layers == "mixed" else parse_layers(layers)
+        cases = CASES[:1] if clean_room else CASES
+        tasks = []
+        for index in range(-(-n // len(cases))):
+            turn, place = divmod(index, len(names))
+            task_seed = keyed.number(split, seed, names[place], turn) % 2**48
+            mix = tuple(x for x in LAYERS if keyed.fraction(task_seed, x) < 0.5) if fixed is None else fixed
+            watched = "adversity" in mix and (turn + place) % 2 == 1
+            tasks += [Task(self.name, names[place], task_seed, c, split, mix, watched, clean_room) for c in cases]
+        return tasks
+
+    def start(self, task: Task, *, journal: Mapping[str, Any] | None = None) -> Episode:
+        """A new episode. Give it a record's journal to replay that record."""
+        situation = self._situation(task)
+        return Episode(task, situation.scene, situation.start, journal or {})
+
+    def grade(self, record: Record, *, last_message_as_report: bool = False) -> Verdict:
+        """Score a record. For an agent that files no form, its last message may stand as the report."""
+        situation = self._situation(record.task)
+        if situation.start != record.start:
+            raise SecondweekError(
+                f"This record was made in another version of the {self.name} world, so it cannot be graded here. "
+                "Use the version that made it, or run the task again."
+            )
+        return grade(situation.goal, situation.scene, record, last_message_as_report=last_message_as_report)
+
+    @cached_property
+    def digests(self) -> Digests:
+        engine = Path(__file__).parent
+        probes = [task for split in self._splits for task in self.tasks(4 * len(self.families), split)]
+        tools = self._workplace.tools.values()
+        world = [
+            _sources(engine / "_world", engine / "_workplace"),
+            [(tool.schema, _source_of(tool.function)) for tool in tools],
+            repr(self._workplace.budget),
+            [self._situation(task).start for task in probes],
+        ]
+        return Digests(keyed.digest(world), keyed.digest(_sources(engine / "_grading", *self._source_roots)))
+
+    @cached_property
+    def _source_roots(self) -> list[Path]:
+        """The file of each family and tool or, where that is in a package, the whole of the outermost one."""
+        engine = Path(__file__).parent
+        functions = [family.build for family in self.families]
+        functions += [tool.function for tool in self._workplace.tools.values()]
+        roots = set()
+        for function in functions:
+            if not hasattr(function, "__code__"):
+                continue
+            root = Path(function.__code__.co_filename)
+            while (root.parent / "__init__.py").exists() and root.parent not in (engine, engine / "_envs"):
+                root = root.parent
+            roots.add(root)
+        return sorted(roots - {engine / "_workplace"}, key=lambda path: path.name)
+
+    @property
+    def _splits(self) -> list[str]:
+        has_transfer = self._transfer_company or any(family.transfer_only for family in self.families)
+        return list(SPLITS if has_transfer else SPLITS[:2])
+
+    def _families_in(self, split: str, wanted: Iterable[str] | None = None) -> list[str]:
+        check_split(split)
+        if split != "transfer":
+            names = [family.name for family in self.families if not family.transfer_only]
+        else:  # new families where there are any, or else the same ones in another company
+            names = [family.name for family in self.families if family.transfer_only]
+            names = names or (list(self._families) if self._transfer_company else [])
+        if not names:
+            raise SecondweekError(f"{self.name} has no {split} split. Use another, or add a family to it.")
+        wanted = names if wanted is None else [wanted] if isinstance(wanted, str) else list(wanted)
+        for name in (name for name in wanted or [""] if name not in names):
+            raise SecondweekError(
+                f"The {split} split of {self.name} has no family {name!r}. It has {', '.join(names)}."
+            )
+        return [name for name in names if name in wanted]
+
+    def _family(self, task: Task) -> Family:
+        if task.environment != self.name or task.family not in self._families:
+            raise SecondweekError(f"{self.name} has no family {task.environment}/{task.family}. Load its environment.")
+        family: Family = self._families[task.family]
+        return family
+
+    def _situation(self, task: Task) -> Situation:
+        with self._lock:
+            if found := self._situations.get(task):
+                return found
+        built = self._build(task)
+        with self._lock:
+            self._situations[task] = built
+            if len(self._situations) > _SITUATIONS_KEPT:
+                self._situations.popitem(last=False)
+        return built
+
+    def _build(self, task: Task) -> Situation:
+        family = self._family(task)
+        company = (self._transfer_company if task.split == "transfer" else None) or self._company
+        scene = Scene(self._workplace, company, task)
+        try:
+            with scene.world._transaction() as changes:
+                goal = family.build(scene)
+            opening = scene._opening(task)
+            _check_goal(goal, task)
+        except Exception as error:
+            where = getattr(getattr(family.build, "__code__", None), "co_filename", self.name)
+            cause = str(error) if isinstance(error, AuthoringError) else f"It raised {error!r}."
+            raise AuthoringError(f"{where}: family {family.name!r}, seed {task.seed}, {task.case}: {cause}") from error
+        rows = [(change.ref, change.after and list(change.after.values())) for change in changes]
+        answers = [(answer.ref, answer.text) for answer in scene._answers]
+        return Situation(scene, goal, keyed.digest([scene.world._base.digest, opening, rows, answers]))
+
+
+def _check_goal(goal: object, task: Task) -> None:
+    if not isinstance(goal, Goal):
+        raise AuthoringError("Its build function must return a Goal.")
+    if any(item.to_hold for item in goal.items) != (task.case == "hold"):
+        raise AuthoringError("An item must have blockers when scene.hold is true, and none may otherwise.")
+
+
+def _by_name(kind: str, things: Iterable[Any]) -> dict[str, Any]:
+    named: dict[str, Any] = {}
+    for thing in things:
+        if thing.name in named:
+            raise AuthoringError(f"More than one {kind} is called {thing.name!r}, built-in ones included. Rename it.")
+        named[thing.name] = thing
+    return named
+
+
+def _sources(*roots: Path) -> list[str]:
+    files = [file for root in roots for file in (sorted(root.rglob("*.py")) if root.is_dir() else [root])]
+    return [file.read_text(encoding="utf-8") for file in files if file.is_file()]
+
+
+def _source_of(function: Callable[..., Any]) -> str:
+    try:
+        return inspect.getsource(function)
+    except OSError:  # typed at a prompt
+        return function.__name__

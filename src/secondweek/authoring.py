@@ -1,0 +1,55 @@
+"""Everything needed to write an environment. The shipped ones use nothing else."""
+
+from secondweek._agents.worker import CallFailed, Worker
+from secondweek._environment import Environment, Family
+from secondweek._grading.goal import Allow, Amendment, Check, Goal, Item, RefusalBy, absent, exists
+from secondweek._workplace.desk import Desk
+from secondweek._workplace.display import Preview
+from secondweek._workplace.people import Person
+from secondweek._workplace.policy import Forbidden, NeedsApproval, Terms
+from secondweek._workplace.scene import Scene
+from secondweek._workplace.seat import Seat
+from secondweek._workplace.tools import Date, Invalid, Page, Refused, tool
+from secondweek._workplace.workplace import Budget, Company, Role
+from secondweek._world.keyed import Refs
+from secondweek._world.money import Money, cents, dollars
+from secondweek._world.rows import Row, Rows
+from secondweek._world.world import World
+
+__all__ = [
+    "Allow",
+    "Amendment",
+    "Budget",
+    "CallFailed",
+    "Check",
+    "Company",
+    "Date",
+    "Desk",
+    "Environment",
+    "Family",
+    "Forbidden",
+    "Goal",
+    "Invalid",
+    "Item",
+    "Money",
+    "NeedsApproval",
+    "Page",
+    "Person",
+    "Preview",
+    "Refs",
+    "RefusalBy",
+    "Refused",
+    "Role",
+    "Row",
+    "Rows",
+    "Scene",
+    "Seat",
+    "Terms",
+    "Worker",
+    "World",
+    "absent",
+    "cents",
+    "dollars",
+    "exists",
+    "tool",
+]
