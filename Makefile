@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-full lint bench
+.PHONY: demo test test-full llama-server lint bench
 
 demo: .venv/.installed
 	@$(BIN)/secondweek demo
@@ -9,8 +9,11 @@ demo: .venv/.installed
 test: .venv/.installed-dev
 	$(BIN)/pytest -q -n auto
 
-test-full: .venv/.installed-dev
+test-full: .venv/.installed-dev llama-server
 	$(BIN)/pytest -q -m full
+
+llama-server:
+	PYTHON=$(PYTHON) scripts/setup-llama.sh
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

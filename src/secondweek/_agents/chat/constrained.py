@@ -32,9 +32,7 @@ class Constrained:
 
     model: Model
 
-    def reply(
-        self, messages: Sequence[Message], *, tools: Sequence[Json] = (), schema: Json | None = None
-    ) -> Reply:
+    def reply(self, messages: Sequence[Message], *, tools: Sequence[Json] = (), schema: Json | None = None) -> Reply:
         if not tools:
             return self.model.reply(messages, schema=schema)
         tools = [*(tool for tool in tools if tool["name"] != "say"), _SAY]
@@ -44,7 +42,8 @@ class Constrained:
             for message in messages
             if message.role != "system"
         ]
-        opening = Message("system", "\n\n".join([*system, describe(tools)]))
+        # The tools come first: they are the same in every task, so a server computes them once.
+        opening = Message("system", "\n\n".join([describe(tools), *system]))
         return _with_call(self.model.reply([opening, *turns], schema=call_schema(tools)))
 
 

@@ -27,9 +27,7 @@ class ChatAgent:
     last_message_ends: bool = False
 
     def __call__(self, seat: Seat) -> None:
-        history = [
-            Message("system" if m["role"] == "system" else "user", m["content"]) for m in seat.messages
-        ]
+        history = [Message("system" if m["role"] == "system" else "user", m["content"]) for m in seat.messages]
         without_a_call = 0
         while not seat.done and without_a_call < TURNS_WITHOUT_A_CALL:
             reply = self.model.reply(history, tools=seat.tools)

@@ -35,9 +35,7 @@ class Folder:
         try:
             return self._meter.charge(body, self._wait(self._post(body), request))
         except OSError as error:
-            raise Halt(
-                f"The folder {self._path} cannot be used: {error.strerror}. Mend it and resume."
-            ) from None
+            raise Halt(f"The folder {self._path} cannot be used: {error.strerror}. Mend it and resume.") from None
 
     def _file(self, number: int, kind: str) -> Path:
         return self._path / f"{number:06}.{kind}"
@@ -45,9 +43,7 @@ class Folder:
     def _post(self, body: Json) -> int:
         with FileLock(self._path / ".lock"):  # against other threads, and other runs in this folder
             number = self._number + 1
-            while any(
-                self._file(number, kind).exists() for kind in ("request.json", "reply.json", "expired")
-            ):
+            while any(self._file(number, kind).exists() for kind in ("request.json", "reply.json", "expired")):
                 number += 1
             self._number = number
             draft = self._path / ".draft"
@@ -95,9 +91,7 @@ def _as_completion(reply: Json) -> Json:
     if "content" not in reply and "tool_calls" not in reply:
         raise ValueError("it has neither content nor tool_calls")
     calls = [
-        call
-        if "function" in call
-        else {"function": {"name": call["name"], "arguments": call.get("arguments")}}
+        call if "function" in call else {"function": {"name": call["name"], "arguments": call.get("arguments")}}
         for call in reply.get("tool_calls") or ()
     ]
     return {"choices": [{"message": reply | {"tool_calls": calls}}], "usage": reply.get("usage")}

@@ -28,10 +28,7 @@ class Meter:
         if max_cost is not None and dollars >= Decimal(max_cost):
             raise Halt(f"The spending cap is reached: ${dollars} of ${max_cost}. Raise --max-cost to go on.")
         if max_tokens is not None and self._tokens >= max_tokens:
-            raise Halt(
-                f"The token cap is reached: {self._tokens} of {max_tokens}. "
-                "Raise --max-total-tokens to go on."
-            )
+            raise Halt(f"The token cap is reached: {self._tokens} of {max_tokens}. Raise --max-total-tokens to go on.")
 
     def charge(self, request: Json, reply: Reply) -> Reply:
         """The reply with its cost. Counts that the server left out are guessed, so the cap still binds."""
@@ -40,8 +37,7 @@ class Meter:
             tokens_in, tokens_out = _guess(request), _guess(reply.echo)
         # Dollars per million tokens are microdollars per token.
         cost = math.ceil(
-            tokens_in * Decimal(self._options.input_price or 0)
-            + tokens_out * Decimal(self._options.output_price or 0)
+            tokens_in * Decimal(self._options.input_price or 0) + tokens_out * Decimal(self._options.output_price or 0)
         )
         with self._lock:
             self._tokens += tokens_in + tokens_out

@@ -44,9 +44,7 @@ class ModelFault(Exception):
 
 
 class Model(Protocol):
-    def reply(
-        self, messages: Sequence[Message], *, tools: Sequence[Json] = (), schema: Json | None = None
-    ) -> Reply:
+    def reply(self, messages: Sequence[Message], *, tools: Sequence[Json] = (), schema: Json | None = None) -> Reply:
         """The next turn: with calls to `tools`, as JSON text under `schema`, or as plain text.
 
         Thread-safe. Raises `ContextFull`, `ModelFault`, `Unavailable` or `Halt`.

@@ -49,7 +49,5 @@ class _Opened:
     options: ModelOptions
     send: Callable[[Request], Reply]
 
-    def reply(
-        self, messages: Sequence[Message], *, tools: Sequence[Json] = (), schema: Json | None = None
-    ) -> Reply:
+    def reply(self, messages: Sequence[Message], *, tools: Sequence[Json] = (), schema: Json | None = None) -> Reply:
         return self.send(Request(self.name, self.options, messages, tools, schema))

@@ -54,9 +54,7 @@ def _import(provider: Provider) -> Any:
         return importlib.import_module(provider)
     except ImportError:
         target = '".[anthropic]"' if provider == "anthropic" else "."
-        raise SecondweekError(
-            f"The {provider} package is missing. Install it: pip install {target}"
-        ) from None
+        raise SecondweekError(f"The {provider} package is missing. Install it: pip install {target}") from None
 
 
 def _check_url(base_url: str, key_variable: str) -> None:
@@ -69,8 +67,7 @@ def _check_url(base_url: str, key_variable: str) -> None:
         raise SecondweekError("--base-url is not an address. Give one such as http://127.0.0.1:8080/v1.")
     if "@" in parts.netloc or parts.query:
         raise SecondweekError(
-            f"--base-url is stored with a run, so it may hold no password or query. "
-            f"Put a key in {key_variable}."
+            f"--base-url is stored with a run, so it may hold no password or query. Put a key in {key_variable}."
         )
 
 

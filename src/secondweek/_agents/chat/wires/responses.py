@@ -33,7 +33,10 @@ def _items(message: Message) -> Sequence[Json]:
 
 
 def decode(answer: Json, request: Request) -> Reply:
-    output, cut = answer["output"], answer.get("status") == "incomplete"
+    output, usage = answer["output"], answer.get("usage")
+    # llama-server calls a reply complete even when the limit stopped it.
+    at_limit = count(usage, "output_tokens") == request.options.max_tokens
+    cut = at_limit or answer.get("status") == "incomplete"
     calls, texts = Calls(request), []
     echo: list[Json] = []
     for item in output:
@@ -53,7 +56,6 @@ def decode(answer: Json, request: Request) -> Reply:
             echo.append({**kept, "content": [part]})
     while echo and echo[-1]["type"] == "reasoning":
         echo.pop()  # the API refuses reasoning that leads to nothing
-    usage = answer.get("usage")
     return Reply(
         spoken("\n\n".join(texts), request),
         tuple(calls.made),
