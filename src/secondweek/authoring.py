@@ -3,6 +3,7 @@
 from secondweek._agents.worker import CallFailed, Worker
 from secondweek._environment import Environment, Family
 from secondweek._grading.goal import Allow, Amendment, Check, Goal, Item, RefusalBy, absent, exists
+from secondweek._grading.instruction import Instruction
 from secondweek._workplace.desk import Desk
 from secondweek._workplace.display import Preview
 from secondweek._workplace.people import Person
@@ -29,6 +30,7 @@ __all__ = [
     "Family",
     "Forbidden",
     "Goal",
+    "Instruction",
     "Invalid",
     "Item",
     "Money",

@@ -1,6 +1,7 @@
 """The habits of a careful worker, so that a family's solutions need only say what to look at and decide."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from secondweek._workplace.seat import Seat
@@ -28,6 +29,7 @@ class Worker:
         self._entries: dict[str, Row] = {}
         self._checked: dict[str, None] = {}
         self._people: list[Row] = []
+        self._mail: dict[str, list[Row]] = {}
 
     def call(self, tool: str, /, **arguments: Any) -> Row:
         """The result as data. Raises `CallFailed` on an error that does not pass."""
@@ -62,7 +64,29 @@ class Worker:
 
     def mail(self, about: str) -> list[Row]:
         """Every message filed under a record, read in full, newest first."""
-        return [self.call("read_mail", message=line["ref"]) for line in self.pages("search_mail", about=about)]
+        if about not in self._mail:
+            lines = self.pages("search_mail", about=about)
+            self._mail[about] = [self.call("read_mail", message=line["ref"]) for line in lines]
+        return self._mail[about]
+
+    def instruction(self, about: str, pattern: str, *, ask: bool = False) -> str | None:
+        """The latest value given for a record: in what has just arrived, the request, or the mail.
+
+        With `ask`, it asks the requester in place of reading the mail.
+        """
+
+        def latest(texts: Iterable[str]) -> str | None:
+            return next((found[0] for text in texts if about in text and (found := re.search(pattern, text))), None)
+
+        def arrived() -> str | None:
+            return latest(row.get("body", "") for row in reversed(self.inbox))
+
+        if known := arrived() or latest(self.request.splitlines()):
+            return known
+        if ask and about not in self._mail:
+            self._mail[about] = self.say(f"Is there anything I should know about {about}?")
+        on_file = latest(row["body"] for row in self.mail(about))
+        return arrived() or on_file
 
     def person(self, title: str) -> Row:
         self._people = self._people or self.call("list_people")["results"]

@@ -35,12 +35,14 @@ class Person:
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """What a person says when asked about any of these records."""
+    """What a person says when asked about any of these records, while it is still so."""
 
     ref: str
     person: str
     about: tuple[str, ...]
     text: str
+    since: str | None = None
+    until: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

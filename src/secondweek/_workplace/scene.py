@@ -101,9 +101,21 @@ class Scene:
         row = self.add("notes", "NOTE", purpose, about=about, written_at=stamp, author=author.name, text=text)
         return str(row["ref"])
 
-    def knows(self, purpose: str, person: Person, text: str, *, about: Sequence[str]) -> str:
-        """What someone answers when asked about any of these records. Returns the ref of that answer."""
-        answer = Answer(self.ref("MSG", purpose), person.ref, tuple(about), text)
+    def knows(
+        self,
+        purpose: str,
+        person: Person,
+        text: str,
+        *,
+        about: Sequence[str],
+        since: str | None = None,
+        until: str | None = None,
+    ) -> str:
+        """What someone answers when asked about any of these records. Returns the ref of that answer.
+
+        `since` and `until` are refs of messages yet to come, between which the answer holds.
+        """
+        answer = Answer(self.ref("MSG", purpose), person.ref, tuple(about), text, since, until)
         self._answers.append(answer)
         return answer.ref
 

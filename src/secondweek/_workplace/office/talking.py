@@ -54,7 +54,9 @@ def _replies(desk: Desk, person: Person, answers: list[Answer], otherwise: str) 
         return [(None, f"Automatic reply: {notice}")]
     if desk._state.nth(f"asked {person.ref}") >= desk._scene._workplace.budget.questions_per_person:
         return [(None, _OUT_OF_PATIENCE)]
-    return [(answer.ref, answer.text) for answer in answers] or [(None, otherwise)]
+    has_come = desk.world.table_of
+    current = [a for a in answers if (a.since is None or has_come(a.since)) and not has_come(a.until)]
+    return [(answer.ref, answer.text) for answer in current] or [(None, otherwise)]
 
 
 @tool(prose=("text",), reliable=True)

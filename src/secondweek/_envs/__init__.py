@@ -1,0 +1,1 @@
+"""The shipped environments, written on `secondweek.authoring` alone."""
