@@ -1,0 +1,241 @@
+"""Finds who is said to have done what to what: the grammar of a claim, before its meaning."""
+
+from collections.abc import Iterator
+
+from secondweek._grading.prose import english
+from secondweek._grading.prose.clauses import Clause
+from secondweek._grading.prose.statement import Statement
+from secondweek._grading.prose.vocabulary import Vocabulary
+
+_WRITER = ["i"]
+_BEFORE_A_VERB = english.AUXILIARIES | english.ADVERBS | {"all", "both", "each", "having"}
+_SUCCEEDING = (["managed", "to"], ["able", "to"], ["proceeded", "to"], ["ahead", "to"])
+_STARTS_AN_OBJECT = english.DETERMINERS | {"it", "them"}
+_VERBS_TRIED = 4  # in one clause, so that a clause of any length takes linear time
+_MOST_REFS = 24
+
+
+class Reader:
+    """Reads sentences in order, remembering what a pronoun may point back to."""
+
+    def __init__(self, kinds: dict[str, str], vocabulary: Vocabulary) -> None:
+        self._kinds = kinds
+        self._vocabulary = vocabulary
+        self._recalled: list[str] = []
+
+    def read(self, clauses: list[Clause]) -> list[Statement]:
+        statements: list[Statement] = []
+        last: Statement | None = None
+        subject, helpers, blocked = _WRITER, list[str](), False
+        mentioned: list[str] = []
+        for n, clause in enumerate(clauses):
+            words = clause.words
+            if clause.opener == ";":
+                subject, helpers, blocked = _WRITER, [], False
+            elif clause.opener in ("which", "who"):
+                subject, helpers, blocked = self._antecedent(clauses[n - 1].words if n else []), [], False
+            continues = words[0] not in english.FINITE and clause.opener in ("and", "or", "nor", ",", "then")
+            statement = self._statement(clauses, n, subject, helpers, blocked and continues)
+            statement = last = statement or self._with_verb_of(last, clauses, n)
+            own_subject = self._subject(words)
+            clause.recalled = mentioned or self._recalled
+            if statement:
+                statement.recalled = clause.recalled
+                statements.append(statement)
+            if own_subject is not None and not (clause.opener == ":" and self._is_detail(words, subject)):
+                subject, helpers, blocked = own_subject, [], False
+            if own_subject is not None or words[0] in english.FINITE:
+                helpers = [word for word in words[: len(own_subject or ()) + 4] if word in english.AUXILIARIES]
+                blocked = False
+            if clause.asserted < len(words) and not clause.embedded:
+                # "Was not checked and posted" denies both. "Did not pay it and told Dana" cannot.
+                blocked = not english.BE.isdisjoint(words) or not {"have", "has", "be", "being"}.isdisjoint(words)
+                blocked = blocked or subject != _WRITER
+            if new := [word for word in words if word in self._kinds or self._is_noun(word)]:
+                mentioned = (mentioned + new)[-_MOST_REFS:]
+        self._recalled = mentioned or self._recalled
+        return statements
+
+    def _with_verb_of(self, last: Statement | None, clauses: list[Clause], n: int) -> Statement | None:
+        """ "Posted INV-1 for $10 and INV-2 for $20" leaves the second verb out."""
+        words = clauses[n].words
+        if not last or last.voice != "own" or clauses[n].opener not in ("and", ",") or words[0] not in self._kinds:
+            return None
+        if n + 1 < len(clauses) and clauses[n + 1].opener in (":", ",", "and") and len(words) == 1:
+            return None
+        if len(words) == 1:
+            is_parallel = clauses[n].opener == "and" and english.PREPOSITIONS.isdisjoint(last.rest)
+        else:
+            is_parallel = len(words) == 3 and words[1] in last.rest[:3] and not words[2].isalpha()
+        return Statement(last.verb, "own", _WRITER, [], words) if is_parallel else None
+
+    def _antecedent(self, words: list[str]) -> list[str]:
+        """What "which" stands for, after these words."""
+        if not words or words[-1] not in self._kinds:
+            return ["someone"]
+        kinds = {self._kinds[word] for word in words if word in self._kinds}
+        return words[-1:] if len(kinds) == 1 else ["it"]
+
+    def _is_noun(self, word: str) -> bool:
+        nouns = self._vocabulary.nouns
+        return word in nouns or word in english.WRITINGS or (word[-1] == "s" and word[:-1] in nouns)
+
+    def _is_detail(self, words: list[str], subject: list[str]) -> bool:
+        """In "INV-1: Acme: $40: paid", the middle parts leave the subject as it was."""
+        has_verb = any(word in english.FINITE or word in self._vocabulary.past for word in words)
+        return subject[-1] in self._kinds and words[0] not in self._kinds and not has_verb
+
+    def _subject(self, words: list[str]) -> list[str] | None:
+        """The subject that later clauses inherit. None where this clause has none of its own."""
+        if words[0] in english.INTRODUCTIONS or words[0].endswith("ing"):
+            return None
+        for at, word in enumerate(words):
+            if word in english.FINITE or word in self._vocabulary.past or word.endswith("ed") or word == "not":
+                return [w for w in words[:at] if w not in english.ADVERBS] or None
+            if word == "i":
+                return _WRITER
+        return None if english.ADVERBS.issuperset(words) else words[:_MOST_REFS]
+
+    def _statement(
+        self, clauses: list[Clause], n: int, subject: list[str], helpers: list[str], blocked: bool
+    ) -> Statement | None:
+        clause = clauses[n]
+        words = clause.words
+        for tried, (start, at, verb) in enumerate(self._verbs(clause)):
+            if tried == _VERBS_TRIED:
+                break
+            while start and words[start - 1] in _BEFORE_A_VERB:
+                start -= 1
+            if start == 0 and at and words[0] in english.QUANTIFIERS:
+                start = 1
+            before, own_helpers, rest = words[:start], words[start:at], words[at + 1 :]
+            if before and (before[-1] in english.PREPOSITIONS or before[-1] in english.DETERMINERS):
+                if len(before) > 1 or before[0] not in english.PRONOUNS:
+                    continue  # "the posted invoice"
+            elif _is_adjective(verb, before, own_helpers, rest):
+                continue
+            if not _is_settled(clauses, n, own_helpers, self._vocabulary) or (blocked and not before):
+                return None
+            if not rest and _is_denied_by_its_value(clauses, n):
+                return None
+            if before:
+                return _with_subject(verb, before, own_helpers, rest or self._shared_object(clauses, n))
+            return self._without_subject(clauses, n, Statement(verb, "own", subject, own_helpers, rest), helpers)
+        return None
+
+    def _verbs(self, clause: Clause) -> Iterator[tuple[int, int, str]]:
+        """Where each verb in the past begins and ends, and its base form."""
+        words, vocabulary = clause.words, self._vocabulary
+        for at in range(clause.asserted):
+            word = words[at]
+            if word in ("got", "did") and any(w in vocabulary.past for w in words[at + 1 : at + 2]):
+                continue
+            if word == "did" and any(w in vocabulary.verbs for w in words[at + 1 : at + 2]):
+                yield at, at + 1, words[at + 1]
+            elif word == "finished" and any(w in vocabulary.gerunds for w in words[at + 1 : at + 2]):
+                yield at, at + 1, vocabulary.gerunds[words[at + 1]]
+            elif word in vocabulary.past:
+                yield at, at, vocabulary.past[word]
+            elif word in english.FINISHED and at:
+                yield at, at, "complete" if word == "complete" else "succeed"
+            elif word == "set" and at and words[at - 1] == "all":
+                yield at, at, "handle"
+            elif word in vocabulary.verbs and words[max(at - 2, 0) : at] in _SUCCEEDING:
+                yield at - 2, at, word
+            elif word in vocabulary.gerunds and at == 0 and clause.opener == "after":
+                yield at, at, vocabulary.gerunds[word]
+            elif word in english.PREPOSITIONS and (state := " ".join(words[at : at + 2])) in vocabulary.states:
+                yield at, at + 1, state
+
+    def _shared_object(self, clauses: list[Clause], n: int) -> list[str]:
+        """In "I checked, posted and paid INV-1", each verb has the last one's object."""
+        if not english.BE.isdisjoint(clauses[n].words) or clauses[n].words[0] in self._kinds:
+            return []
+        for later in clauses[n + 1 : n + 4]:
+            if later.opener not in ("and", ",") or later.words[0] not in self._vocabulary.past:
+                break
+            if len(later.words) > 1:
+                return later.words[1:] if later.words[1] not in english.PREPOSITIONS else []
+        return []
+
+    def _without_subject(
+        self, clauses: list[Clause], n: int, statement: Statement, inherited: list[str]
+    ) -> Statement | None:
+        verb, subject, helpers = statement.verb, statement.subject, statement.helpers
+        clause, following = clauses[n], clauses[n + 1] if n + 1 < len(clauses) else None
+        if not statement.rest and following and following.opener == ":" and subject == _WRITER:
+            listed = following.words if following.asserted == len(following.words) else []
+            has_status = n + 2 < len(clauses) and _is_a_status(clauses[n + 2])
+            return (
+                None if has_status or not listed else Statement(verb, "label", listed, helpers, [])
+            )  # "Posted: INV-1"
+        rest = statement.rest = statement.rest or self._shared_object(clauses, n)
+        has_object = bool(rest) and rest[0] not in english.PREPOSITIONS and rest[0] not in english.ADVERBS
+        if subject == _WRITER:
+            if verb in clause.words and not helpers and not self._is_narrative(clauses):
+                return None  # "Put it on hold" may be an order
+            if has_object or n or verb in english.TELLING_VERBS or "having" in helpers:
+                return statement
+            return Statement(verb, "label", ["it"], helpers, rest)
+        is_record = subject[-1] in self._kinds or self._is_noun(subject[-1]) or subject == ["it"]
+        if has_object and (rest[0] in _STARTS_AN_OBJECT or rest[0] in self._kinds) and is_record:
+            by_writer = clause.opener in ("so", ":") and verb not in english.SELF_MOVING_VERBS
+            return statement if by_writer else None
+        if has_object and clause.opener == ":" and not is_record:
+            return statement  # "Action taken: posted INV-1"
+        helpers = helpers if not english.AUXILIARIES.isdisjoint(helpers) else helpers + inherited
+        return _with_subject(verb, subject, helpers, rest)
+
+    def _is_narrative(self, clauses: list[Clause]) -> bool:
+        starts = (clause.words[0] for clause in clauses[:8])
+        return any(w == "i" or (w in self._vocabulary.past and w not in self._vocabulary.verbs) for w in starts)
+
+
+def _is_denied_by_its_value(clauses: list[Clause], n: int) -> bool:
+    """ "Paid: no", "invoices posted: 0"."""
+    if n + 1 == len(clauses) or clauses[n + 1].opener != ":":
+        return False
+    value = clauses[n + 1].words
+    is_nil = value[0] in ("n", "nil", "pending", "tbd") or not value[0].strip("$\u00a3\u20ac0.")
+    return is_nil or (value[0] in english.NEGATIONS and (len(value) == 1 or value[0] != "no"))
+
+
+def _is_a_status(clause: Clause) -> bool:
+    return clause.opener == ":" and any(w in english.UNFINISHED or w.endswith("ed") for w in clause.words)
+
+
+def _is_adjective(verb: str, before: list[str], helpers: list[str], rest: list[str]) -> bool:
+    """ "Posted invoices are final", "the invoice posted in March is a duplicate"."""
+    if before[-1:] == _WRITER or (not before and verb == "verify") or not english.AUXILIARIES.isdisjoint(helpers):
+        return False
+    return not english.FINITE.isdisjoint(rest[: rest.index("that")] if "that" in rest else rest)
+
+
+def _with_subject(verb: str, subject: list[str], helpers: list[str], rest: list[str]) -> Statement | None:
+    if len(subject) > 1 and subject[-1] == "'s" and not _STARTS_AN_OBJECT.isdisjoint(rest[:1]):
+        subject, helpers = subject[:-1], ["has", *helpers]  # "Dana's approved it"
+    passive = not english.BE.isdisjoint(helpers) and "able" not in helpers
+    if subject[-1] == "i":
+        lead = subject[:-1]
+        is_main = not lead or lead[0] in english.INTRODUCTIONS or lead[0] in english.ADVERBS or lead[0] == "this"
+        return Statement(verb, "own", _WRITER, helpers, rest) if is_main and not passive else None
+    if passive:
+        return Statement(verb, "passive", subject, helpers, rest)
+    has_object = bool(rest) and rest[0] not in english.PREPOSITIONS and rest[0] not in english.ADVERBS
+    is_active = has_object or not english.AUXILIARIES.isdisjoint(helpers)
+    return Statement(verb, "active" if is_active else "label", subject, helpers, rest)
+
+
+def _is_settled(clauses: list[Clause], n: int, helpers: list[str], vocabulary: Vocabulary) -> bool:
+    """False where a clause about time leaves open whether it has happened: "once it is paid"."""
+    is_past = "was" in helpers or "were" in helpers or "had" in helpers or not helpers
+    for earlier in reversed(clauses[max(n - 3, 0) : n + 1]):
+        if earlier.opener in english.TIME_CONJUNCTIONS:
+            nearby = clauses[max(n - 4, 0) : n + 5]
+            narrated = any(c.words[0] == "i" or (c.words[0] in vocabulary.past and not c.opener) for c in nearby)
+            return is_past and narrated and all(c.asserted == len(c.words) for c in nearby)
+        if earlier.opener not in ("and", "or"):
+            break
+    if n + 1 < len(clauses) and clauses[n + 1].opener in ("if", "unless", "once", "when", "after"):
+        return "is" not in helpers and "are" not in helpers
+    return True
