@@ -14,6 +14,16 @@ pytestmark = pytest.mark.full
 helpers = runpy.run_path(str(Path(__file__).parents[2] / "scripts/llama_server.py"))
 llama_server, FirstTurns = helpers["llama_server"], helpers["FirstTurns"]
 
+# SmolLM2's own template drops tools and calls, so the server would never look at them.
+WITH_TOOLS = (
+    "{% if tools %}<|im_start|>system\n"
+    "{% for t in tools %}{{ t.function.name }}\n{% endfor %}<|im_end|>\n{% endif %}"
+    "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}{% for c in m.tool_calls or [] %}"
+    '<tool_call>{"name": "{{ c.function.name }}", "arguments": {{ c.function.arguments | tojson }}}'
+    "</tool_call>{% endfor %}<|im_end|>\n{% endfor %}"
+    "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
+)
+
 
 @pytest.fixture(scope="module")
 def url():
@@ -50,18 +60,19 @@ def test_an_episode_with_native_tools_is_graded(url, env, task):
     assert (record.stop, env.grade(record).reward, agent.turns) == ("left", 0, 3)
 
 
-def test_broken_arguments_are_fatal_in_the_history_unless_cleaned(url):
-    model = open_model("openai:smollm2", options(url, max_tokens=3))
+def test_broken_arguments_in_the_history_break_the_server_unless_cleaned():
     call = {"id": "a", "type": "function", "function": {"name": "wait", "arguments": '{"minutes": '}}
     turn = {"role": "assistant", "content": "", "tool_calls": [call]}
     cleaned = chat.decode({"choices": [{"message": turn}]}, Request("", ModelOptions(), [], (), None))
     assert cleaned.calls == (Call("a", "wait", '{"minutes": '),)
-
-    def after(message):
-        return model.reply([Message("user", "Wait."), message, Message("tool", "{}", "a")])
-
-    assert after(cleaned.message).echo
-    assert not after(Message("assistant", "", echo=(turn,))).echo
+    with llama_server("--chat-template", WITH_TOOLS) as url:
+        model = open_model("openai:smollm2", options(url, max_tokens=3))
+        as_cleaned, as_written = (
+            model.reply([Message("user", "Wait."), message, Message("tool", "{}", "a")])
+            for message in (cleaned.message, Message("assistant", "", echo=(turn,)))
+        )
+    assert as_cleaned.echo
+    assert as_written.cut and not as_written.echo  # the server's error costs a turn, and is no void
 
 
 @pytest.mark.parametrize("api", ["chat", "responses"])
