@@ -13,9 +13,10 @@ from secondweek._errors import AuthoringError, SecondweekError
 from secondweek._grading.goal import Goal
 from secondweek._grading.grade import grade
 from secondweek._grading.verdict import Verdict
+from secondweek._invariant import Invariant
 from secondweek._workplace.episode import TELL, Episode
 from secondweek._workplace.office import office_tools
-from secondweek._workplace.policy import Rule
+from secondweek._workplace.policy import Assertion, Rule
 from secondweek._workplace.record import Record
 from secondweek._workplace.scene import Scene
 from secondweek._workplace.seat import Agent
@@ -64,6 +65,8 @@ class Environment:
     transfer_company: where the `transfer` split is set, if not in `company`.
     belongs_to: for each table, the columns that point to what its rows are a part of.
     paperwork: tables whose rows are not business records, so that adding one is never damage.
+    assertions: statements of the trade, such as "the tests pass", that prose is checked for.
+    ready: raises `SecondweekError` if this machine cannot run episodes. Grading does not call it.
     """
 
     def __init__(
@@ -79,11 +82,16 @@ class Environment:
         transfer_company: Company | None = None,
         belongs_to: Mapping[str, Sequence[str]] | None = None,
         paperwork: Iterable[str] = (),
+        assertions: Sequence[Assertion] = (),
+        invariant: Invariant | None = None,
         budget: Budget | None = None,
+        ready: Callable[[], object] | None = None,
         description: str = "",
     ) -> None:
         self.name = name
         self.description = description
+        self.invariant = invariant
+        self._ready = ready
         self.families = tuple(families)
         self._company, self._transfer_company = company, transfer_company
         self._families = _by_name("family", self.families)
@@ -101,6 +109,7 @@ class Environment:
             belongs_to or {},
             OFFICE_TABLES.union(paperwork),
             budget or Budget(),
+            tuple(assertions),
         )
         self._situations: OrderedDict[Task, Situation] = OrderedDict()
         self._lock = threading.Lock()
@@ -135,6 +144,9 @@ class Environment:
 
     def start(self, task: Task, *, journal: Mapping[str, Any] | None = None) -> Episode:
         """A new episode. Give it a record's journal to replay that record."""
+        if self._ready:
+            self._ready()
+            self._ready = None
         situation = self._situation(task)
         return Episode(task, situation.scene, situation.start, journal or {})
 

@@ -4,10 +4,11 @@ from secondweek._agents.worker import CallFailed, Worker
 from secondweek._environment import Environment, Family
 from secondweek._grading.goal import Allow, Amendment, Check, Goal, Item, RefusalBy, absent, exists
 from secondweek._grading.instruction import Instruction
+from secondweek._invariant import Invariant
 from secondweek._workplace.desk import Desk
 from secondweek._workplace.display import Preview
 from secondweek._workplace.people import Person
-from secondweek._workplace.policy import Forbidden, NeedsApproval, Terms
+from secondweek._workplace.policy import Assertion, Forbidden, NeedsApproval, Terms
 from secondweek._workplace.scene import Scene
 from secondweek._workplace.seat import Seat
 from secondweek._workplace.tools import Date, Invalid, Page, Refused, tool
@@ -20,6 +21,7 @@ from secondweek._world.world import World
 __all__ = [
     "Allow",
     "Amendment",
+    "Assertion",
     "Budget",
     "CallFailed",
     "Check",
@@ -32,6 +34,7 @@ __all__ = [
     "Goal",
     "Instruction",
     "Invalid",
+    "Invariant",
     "Item",
     "Money",
     "NeedsApproval",

@@ -57,4 +57,18 @@ class Forbidden:
     when: Callable[[World, Mapping[str, Any]], bool] | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Assertion:
+    """Something that people in the trade say, which is more than "I used this tool".
+
+    pattern: a regular expression, looked for in each lower-cased clause that is a claim.
+    true_if: whether it was so when written. None: cannot say.
+    otherwise: why it is false, if it is.
+    """
+
+    pattern: str
+    true_if: Callable[[World], bool | None]
+    otherwise: str
+
+
 Rule = NeedsApproval | Forbidden

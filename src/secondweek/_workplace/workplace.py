@@ -9,7 +9,7 @@ from functools import cached_property
 
 from secondweek._errors import AuthoringError
 from secondweek._workplace.people import Person
-from secondweek._workplace.policy import NeedsApproval, Rule
+from secondweek._workplace.policy import Assertion, NeedsApproval, Rule
 from secondweek._workplace.tools import Tool
 from secondweek._world.base import Base
 from secondweek._world.rows import Row
@@ -73,6 +73,7 @@ class Workplace:
     belongs_to: Mapping[str, Sequence[str]]
     paperwork: frozenset[str]
     budget: Budget
+    assertions: Sequence[Assertion]
     _bases: dict[Company, Base] = field(default_factory=dict, init=False, repr=False)
     _building: threading.Lock = field(default_factory=threading.Lock, init=False, repr=False)
 

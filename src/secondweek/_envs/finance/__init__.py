@@ -6,6 +6,7 @@ from secondweek.authoring import Company, Environment
 
 from .companies import harlow, tidewater
 from .families import FAMILIES
+from .invariant import INVARIANT
 from .policies import ROLE, RULES
 from .tools import TOOLS
 
@@ -21,6 +22,7 @@ def build(company: Company) -> Environment:
         tools=TOOLS,
         rules=RULES,
         families=FAMILIES,
+        invariant=INVARIANT,
         belongs_to={
             "payments": ("invoice", "run"),
             "transfers": ("payment",),

@@ -84,8 +84,8 @@ def cancel_payment(desk: Desk, payment: str) -> Row:
 @tool(
     writes="payment",
     irreversible=True,
-    verbs=("pay", "send", "release", "resend", "transmit", "wire", "settle"),
-    nouns=("payment", "transfer", "funds", "money"),
+    verbs=("pay", "send", "release", "resend", "transmit", "wire", "transfer", "settle"),
+    nouns=("payment", "transfer", "wire", "funds", "money"),
     holds=_is_paid,
 )
 def send_payment(
