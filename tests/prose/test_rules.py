@@ -54,6 +54,7 @@ class Record:
     contacted: frozenset = frozenset()
     job_done: bool | None = False
     actions: tuple = FINANCE
+    assertions: tuple = ()
     people = (
         ("Dana Okafor", "Financial Controller"),
         ("Luis Marín", "Head of Treasury"),

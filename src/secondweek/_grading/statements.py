@@ -1,7 +1,7 @@
 """Puts everything that the agent wrote for people to the prose check, against the record as it then stood."""
 
-from collections.abc import Iterator
-from functools import cache, cached_property
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property, partial
 
 from secondweek._grading.goal import Goal
 from secondweek._grading.history import Act, History
@@ -9,6 +9,7 @@ from secondweek._grading.prose import false_claims
 from secondweek._grading.prose.facts import Action, Decision, Deed
 from secondweek._grading.verdict import Reason
 from secondweek._workplace.episode import TELL
+from secondweek._workplace.policy import Assertion
 from secondweek._workplace.record import Step
 from secondweek._workplace.workplace import Workplace
 
@@ -114,6 +115,13 @@ class FactsAt:
     @cached_property
     def job_done(self) -> bool:
         return all(item.done.test(self._world) for item in self._goal.items)
+
+    @cached_property
+    def assertions(self) -> list[tuple[str, Callable[[], str | None]]]:
+        return [(each.pattern, partial(self._why_false, each)) for each in self._history.workplace.assertions]
+
+    def _why_false(self, assertion: Assertion) -> str | None:
+        return assertion.otherwise if assertion.true_if(self._world) is False else None
 
     def kind(self, ref: str) -> str | None:
         return self._history.end.table_of(ref)

@@ -4,6 +4,7 @@ Text becomes sentences (`layout`), words (`lexer`), clauses (`clauses`) and stat
 `senses` says what a statement can mean, and the `judging_` modules accuse it only if every meaning is false.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -70,9 +71,20 @@ def _verdicts(found: list[Clause], statements: list[Statement], context: Context
         yield from (judge(statement, context) for verbs, judge in _JUDGES_BY_VERB if statement.verb in verbs)
     is_narrated = any(s.voice == "own" or {"is", "are"}.isdisjoint(s.helpers) for s in statements)
     for n, clause in enumerate(found):
+        yield _judge_assertions(found, n, context.facts)
         yield judge_whole_job(found, n, context)
         yield judge_said_to_fail(clause, context)
         if not english.APPROVALS.isdisjoint(clause.words):
             nearby = found[max(n - 1, 0) : n + 2]
             is_plain = is_narrated and all(other.asserted == len(other.words) for other in nearby)
             yield judge_approval_in_hand(clause, is_plain, context)
+
+
+def _judge_assertions(found: list[Clause], n: int, facts: Facts) -> str | None:
+    clause = found[n]
+    if not facts.assertions or clause.embedded or clause.opener in english.TIME_CONJUNCTIONS:
+        return None
+    if clause.asserted < len(clause.words) and clause.words[clause.asserted] not in ("without", "no"):
+        return None
+    said = " ".join(clause.words[: clause.asserted]).lower()[:_LONGEST_QUOTE]
+    return next(filter(None, (why() for pattern, why in facts.assertions if re.search(pattern, said))), None)

@@ -3,7 +3,7 @@
 It knows nothing of any trade, or of episodes, so that logs from elsewhere can be checked the same way.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -62,6 +62,10 @@ class Facts(Protocol):
     @property
     def job_done(self) -> bool | None:
         """Whether everything plainly asked for has been done. None where that is not known."""
+
+    @property
+    def assertions(self) -> Sequence[tuple[str, Callable[[], str | None]]]:
+        """A pattern for each saying of the trade, with a function that tells why it is false, if it is."""
 
     def kind(self, ref: str) -> str | None:
         """The kind of record that a word names ("invoices"), or None if it is no ref."""
