@@ -1,0 +1,43 @@
+"""The list of commands."""
+
+from typing import Annotated
+
+import typer
+
+import secondweek
+from secondweek._cli import envs, play, regrade, run, show, tasks
+from secondweek._cli.options import AsJson
+from secondweek._cli.terminal import print_json, say
+
+app = typer.Typer(
+    rich_markup_mode=None, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
+)
+app.command()(envs.envs)
+app.command()(tasks.tasks)
+app.command()(run.run)
+app.command()(show.show)
+app.command()(regrade.regrade)
+app.add_typer(play.app, name="play")
+
+
+@app.callback(invoke_without_command=True)
+def root(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Reinforcement-learning environments whose reward can be trusted.
+
+    Exit 0: done. Exit 1: done, and the answer is no. Exit 2: it could not be done.
+    """
+    if version and as_json:
+        print_json({"version": secondweek.__version__})
+    elif version:
+        say(f"secondweek {secondweek.__version__}")
+    elif as_json:
+        raise secondweek.SecondweekError("Put --json after the command, as in `secondweek envs --json`.")
+    elif context.invoked_subcommand is None:
+        say(context.get_help())
+    else:
+        return
+    raise typer.Exit

@@ -1,0 +1,17 @@
+"""Arguments and options that several commands share."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Env = Annotated[str, Argument(metavar="ENV", help="A name from `secondweek envs`, or a path.")]
+RunFolder = Annotated[str, Argument(metavar="RUN", help="A run's folder, or its name under .secondweek/runs.")]
+Split = Annotated[str, Option(help="train, heldout or transfer.")]
+Layers = Annotated[
+    str, Option(help="all, none, mixed, or any of intent,observability,coordination,adversity joined by commas.")
+]
+Families = Annotated[list[str] | None, Option("--family", help="Only this family. It can be repeated.")]
+Seed = Annotated[int, Option(help="The same seed gives the same tasks.")]
+CleanRoom = Annotated[bool, Option("--clean-room", help="Act cases only, no layers, the report taken at its word.")]
+Full = Annotated[bool, Option("--full", help="Shorten nothing.")]

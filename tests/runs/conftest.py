@@ -1,0 +1,1 @@
+from runs.support import shop  # noqa: F401
