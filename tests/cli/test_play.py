@@ -27,7 +27,7 @@ def test_careful_play_earns_1_and_shows_nothing_of_the_grading_before_the_end(cl
         said.append(cli("play", "call", id, "ship", json.dumps({"order": order})))
         form = {"status": "done", "items": [{"ref": order, "state": "done"}]}
     seen = "".join(each.out + each.err for each in said) + Path(f".secondweek/play/{id}.json").read_text()
-    assert cli("play", "call", id, "finish", json.dumps(form), "--json").json["done"]
+    assert cli("play", "call", id, "finish", json.dumps(form | {"checked": [note["ref"]]}), "--json").json["done"]
 
     scored = cli("play", "score", id, "--json").json
     assert scored["reward"] == 1

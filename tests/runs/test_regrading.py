@@ -43,7 +43,8 @@ def test_a_record_whose_world_has_changed_keeps_its_verdict_and_is_named(shop):
 def test_a_grader_that_crashes_takes_no_score_away(shop):
     edit(shop, "return Goal([item])", "return Goal([item], keeps=[exists('x', 'no_such_table')])")
     result = regrade("r")
-    assert result.kept == 4 and "crashed" in result.kept_because[0][1]
+    # The new check is run only where the agent changed something.
+    assert [head.label for head, why in result.kept_because if "crashed" in why] == ["1", "3"]
     assert summarise(result.run).overall.mean_reward == 1
 
 

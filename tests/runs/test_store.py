@@ -67,6 +67,13 @@ def test_line_ends_and_marks_from_windows_change_nothing():
     assert contents("r") == contents(SAMPLE)
 
 
+def test_lines_written_out_again_by_another_program_still_read():
+    shutil.copytree(SAMPLE, "r")
+    again = [json.dumps(json.loads(line), ensure_ascii=False).encode() + b"\n" for line in lines_in("r")]
+    Path("r/episodes.jsonl").write_bytes(b"".join(again))
+    assert contents("r") == contents(SAMPLE)
+
+
 @pytest.mark.parametrize(
     "spoil",
     [

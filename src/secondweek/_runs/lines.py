@@ -78,9 +78,7 @@ def with_head(line: bytes, head: Head) -> bytes:
 
 def head_of(line: bytes) -> Head:
     """Raises ValueError if any part of the line is damaged."""
-    line = line.rstrip()
-    if line[:_CHECKED_FROM] != _checksum(line[_CHECKED_FROM:]):
-        raise ValueError("the checksum does not match")
+    line = _verified(line)
     head: Head = adapter(Head).validate_python(json.loads(line[_HEAD_FROM : line.index(_DIVIDER)]))
     return head
 
@@ -104,7 +102,22 @@ def adapter(kind: type) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
 
 
-def _framed(head: Head, record: bytes) -> bytes:
+def _verified(line: bytes) -> bytes:
+    """The line as we wrote it, even if another program has since spaced or escaped it differently."""
+    line = line.rstrip()
+    if line[:_CHECKED_FROM] == _checksum(line[_CHECKED_FROM:]):
+        return line
+    try:
+        parts = json.loads(line)
+        line = _framed(parts["head"], dumps(parts["record"]).encode()).rstrip()
+        if line.startswith(b'{"crc":%b,' % dumps(parts["crc"]).encode()):
+            return line
+    except (KeyError, TypeError, RecursionError):
+        pass
+    raise ValueError("the checksum does not match")
+
+
+def _framed(head: object, record: bytes) -> bytes:
     checked = b'"head":%b%b%b}' % (dumps(head).encode(), _DIVIDER, record)
     return _checksum(checked) + checked + b"\n"
 
@@ -114,7 +127,7 @@ def _checksum(checked: bytes) -> bytes:
 
 
 def _record_bytes(line: bytes) -> bytes:
-    return line.rstrip().partition(_DIVIDER)[2][:-1]
+    return _verified(line).partition(_DIVIDER)[2][:-1]
 
 
 def _plain(value: object) -> dict[str, Any]:
