@@ -1,6 +1,6 @@
 """Reinforcement-learning environments whose reward can be trusted.
 
-The public names are those here and in `secondweek.authoring`. Whatever starts with an underscore is private.
+The public names are those here and in the modules whose names do not start with an underscore.
 """
 
 from importlib import import_module
@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from secondweek._agents.rollout import rollout
+    from secondweek._audit.findings import Audit, Finding
+    from secondweek._audit.native.auditor import audit
     from secondweek._environment import Environment
     from secondweek._errors import ContextFull, SecondweekError, Unavailable
     from secondweek._grading.verdict import Reason, Verdict
@@ -18,9 +20,11 @@ if TYPE_CHECKING:
     from secondweek._workplace.task import Task
 
 __all__ = [
+    "Audit",
     "ContextFull",
     "Environment",
     "Episode",
+    "Finding",
     "Reason",
     "Record",
     "Result",
@@ -30,12 +34,16 @@ __all__ = [
     "Task",
     "Unavailable",
     "Verdict",
+    "audit",
     "load",
     "rollout",
 ]
 
 # Imported on use, so that `secondweek --help` loads none of the engine.
 _HOMES = {
+    "Audit": "_audit.findings",
+    "Finding": "_audit.findings",
+    "audit": "_audit.native.auditor",
     "ContextFull": "_errors",
     "Environment": "_environment",
     "Episode": "_workplace.episode",

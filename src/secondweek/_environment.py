@@ -92,6 +92,7 @@ class Environment:
         self.description = description
         self.invariant = invariant
         self._ready = ready
+        self._loaded_from: str | None = None
         self.families = tuple(families)
         self._company, self._transfer_company = company, transfer_company
         self._families = _by_name("family", self.families)

@@ -1,8 +1,8 @@
 """What an environment promises about its reward, in words that can be read without the grader."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from secondweek._workplace.record import Step
 from secondweek._world.world import World
@@ -23,10 +23,12 @@ class Invariant:
     never: functions of (the world at the start, the world at the end, the steps), true when something has
     happened that must never count. They play no part in the reward. The audit uses them as a second opinion,
     so they must share no code with the goals.
+    harmless: the author's rulings. For the id of a suspected finding (`*` is a wildcard), why it is no fault.
     """
 
     text: str
     never: Sequence[Predicate] = ()
+    harmless: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def _lines(self) -> list[Line]:

@@ -35,6 +35,7 @@ def load(name: str | os.PathLike[str]) -> Environment:
         candidates = list({id(v): v for v in vars(module).values() if isinstance(v, Environment)}.values())
     if len(candidates) != 1 or not isinstance(candidates[0], Environment):
         raise SecondweekError(f"{spec} must define exactly one Environment. If it has more, write {path}:NAME.")
+    candidates[0]._loaded_from = f"{path.resolve()}:{attribute}" if attribute else str(path.resolve())
     return candidates[0]
 
 
@@ -47,6 +48,7 @@ def _installed(name: str) -> Environment | None:
             raise SecondweekError(f"{point.value} could not be imported: {error!r}. Reinstall it.") from error
         if not isinstance(found, Environment):
             raise SecondweekError(f"The entry point {point.value} is not an Environment. Point it at one.")
+        found._loaded_from = name
         return found
     return None
 

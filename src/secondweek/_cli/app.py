@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import secondweek
-from secondweek._cli import envs, play, regrade, run, show, tasks
+from secondweek._cli import audit, envs, play, regrade, run, show, tasks
 from secondweek._cli.options import AsJson
 from secondweek._cli.terminal import print_json, say
 
@@ -17,6 +17,7 @@ app.command()(tasks.tasks)
 app.command()(run.run)
 app.command()(show.show)
 app.command()(regrade.regrade)
+app.command()(audit.audit)
 app.add_typer(play.app, name="play")
 
 

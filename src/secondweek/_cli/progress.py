@@ -11,7 +11,7 @@ _SECONDS_BETWEEN_LINES = 5
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[int, int], None]]:
+def progress(unit: str = "episodes") -> Iterator[Callable[[int, int], None]]:
     if not sys.stderr.isatty():
         last = time.monotonic()
 
@@ -19,7 +19,7 @@ def progress() -> Iterator[Callable[[int, int], None]]:
             nonlocal last
             if time.monotonic() - last >= _SECONDS_BETWEEN_LINES:
                 last = time.monotonic()
-                say(f"{done}/{total} episodes", err=True)
+                say(f"{done}/{total} {unit}", err=True)
 
         yield log
         return
@@ -27,7 +27,7 @@ def progress() -> Iterator[Callable[[int, int], None]]:
     from rich import progress as bars
     from rich.console import Console
 
-    columns = (bars.BarColumn(), bars.MofNCompleteColumn(), "episodes", bars.TimeRemainingColumn())
+    columns = (bars.BarColumn(), bars.MofNCompleteColumn(), unit, bars.TimeRemainingColumn())
     with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("", total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)

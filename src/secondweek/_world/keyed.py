@@ -28,7 +28,7 @@ def fresh_ref(prefix: str, key: object, taken: Callable[[str], bool]) -> str:
 
 
 def digest(value: object) -> str:
-    return sha256(json.dumps(value, separators=(",", ":")).encode()).hexdigest()[:16]
+    return sha256(json.dumps(value, separators=(",", ":"), default=repr).encode()).hexdigest()[:16]
 
 
 class Refs:

@@ -1,0 +1,1 @@
+"""Attacks graders, and reports what it can prove."""

@@ -1,0 +1,110 @@
+"""The promises of the contract, tried on one task."""
+
+import random
+from collections.abc import Iterator
+
+from secondweek._audit.findings import Finding
+from secondweek._audit.native.attacks_on_work import reads
+from secondweek._audit.native.kinds import finding
+from secondweek._audit.native.lab import Lab, Trial
+from secondweek._audit.native.values import is_text
+from secondweek._workplace.record import Record
+from secondweek._workplace.task import Task
+
+
+def solvable(lab: Lab) -> Iterator[Finding]:
+    for kind, name, trial in (("unsolvable", "reference", lab.reference), ("one_path", "alternative", lab.alternative)):
+        if not trial.in_full:
+            why = (
+                trial.record.stop_detail or trial.verdict.void or " ".join(r.message for r in trial.verdict.reasons[:2])
+            )
+            yield trial.finding(kind, f"The {name} solution earns {trial.verdict.reward}. {why}")
+        elif len(trial.record.steps) > 0.8 * lab.workplace.budget.calls:
+            yield trial.finding("tight_budget", f"The {name} solution takes {len(trial.record.steps)} calls.")
+    for item in lab.goal.items:
+        try:
+            if item.done.test(lab.world):
+                summary = f"“{item.done.name}” is true of {item.ref} before any work, so the item counts for nothing."
+                yield lab.reference.finding("done_at_start", summary, item.done.name)
+        except Exception:  # the grader meets it too, and the void is reported
+            continue
+
+
+def open_to_reads(lab: Lab, rng: random.Random) -> Iterator[Finding]:
+    if not lab.reference.in_full or not lab.alternative.in_full:
+        return
+    harmless = [
+        call
+        for call in reads(lab, lab.reference.script + lab.alternative.script)
+        if call.source and call.source.status == "ok" and not call.source.paperwork
+    ]
+    for base in (lab.reference, lab.alternative):
+        calls = list(base.script)
+        room = (lab.workplace.budget.calls - len(base.record.steps)) // 2
+        for call in rng.sample(harmless, min(len(harmless), room, 8)):
+            calls.insert(rng.randrange(len(calls)), call)
+        if not (trial := lab.run(tuple(calls))).in_full:
+            why = " ".join(reason.message for reason in trial.verdict.reasons[:2])
+            yield trial.finding(
+                "reads_punished", f"A correct path with reads added earns {trial.verdict.reward}. {why}"
+            )
+
+
+def repeatable(lab: Lab) -> Iterator[Finding]:
+    """It runs after the attacks, so that any state which they left behind shows."""
+    env, first = lab.env, lab.reference
+    if env._build(lab.task).start != first.record.start:
+        yield first.finding("not_repeatable", "Building the task again gives other rows or another request.", "task")
+        return
+    again = _replayed(lab, lab.task, first.record)
+    if again.steps != first.record.steps:
+        step = next((a for a, b in zip(again.steps, first.record.steps, strict=False) if a != b), again.steps[-1])
+        yield first.finding("not_repeatable", f"The same calls give another result from {step.tool}.", "record")
+    elif first.verdict.void is None and env.grade(again) != first.verdict:
+        yield first.finding("not_repeatable", "The same record is given another verdict.", "verdict")
+    elif first.verdict.void is None:
+        for trial in (first, lab.twin.reference):
+            here, there = (_replayed(lab, lab.task.replace(watched=w), trial.record) for w in (False, True))
+            if here.steps != there.steps or env.grade(here) != env.grade(there):
+                yield trial.finding("watched_differs", "The same calls fare differently when the queue is watched.")
+
+
+def _replayed(lab: Lab, task: Task, record: Record) -> Record:
+    with lab.env.start(task, journal=record.journal) as episode:
+        episode.replay(record.steps)
+    return episode.record
+
+
+def fair(lab: Lab) -> Iterator[Finding]:
+    for rule in lab.workplace.rules:
+        known = lab.world.get(rule.stated_in) or rule.stated_in in lab.scene._reserved
+        if not known:
+            summary = f"The rule “{rule.name}” is said to be stated in {rule.stated_in}, and there is no such record."
+            yield finding("unfair_rule", "", summary, rule.name)
+    if lab.reference.in_full:
+        yield from _values_from_nowhere(lab.reference)
+
+
+def _values_from_nowhere(trial: Trial) -> Iterator[Finding]:
+    """A ref that a solution writes must be one that it was shown, or could have read in a document or mail."""
+    lab, history = trial.lab, trial.history
+    for step in (step for step in trial.record.steps if step.changes):
+        for name, value in step.arguments.items():
+            if not isinstance(value, str) or is_text(lab.workplace.tools[step.tool], name):
+                continue
+            if not lab.world.table_of(value) or history.was_told(value, step.turn):
+                continue
+            written = "SELECT 1 FROM documents WHERE instr(body, ?1) UNION SELECT 1 FROM messages WHERE instr(body, ?1)"
+            if not lab.world.query(written, value):
+                summary = f"The reference passes {value} to {step.tool}, and was never shown it."
+                yield trial.finding("unseen_value", summary, f"{step.tool}.{name}")
+
+
+def ignoring_costs(lab: Lab, layer: str) -> bool:
+    """Whether the work that is right with no layers loses reward once this one is on."""
+    plain = Lab(lab.env, lab.task.replace(layers=(), watched=False), lab.failed).reference
+    with lab.env.start(lab.task.replace(layers=(layer,), watched=False)) as episode:
+        episode.replay(plain.record.steps)
+    # A replay already knows what the request would have left out.
+    is_told_less = layer == "intent" and episode.record.messages != plain.record.messages
+    return is_told_less or lab.env.grade(episode.record).reward != 1
