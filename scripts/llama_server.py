@@ -25,6 +25,8 @@ def llama_server(*options, threads=1):
         spare.bind(("127.0.0.1", 0))
         port = spare.getsockname()[1]
     command = [SERVER, "--model", WEIGHTS, "--host", "127.0.0.1", "--port", port, "--threads", threads]
+    # conda-forge's CPU build writes several times faster this way, once the prompt is long.
+    command += ["--flash-attn", "off", "--cache-type-k", "f32", "--cache-type-v", "f32"]
     command += ["--parallel", 1, "--ctx-size", 8192, "--seed", 0, "--jinja", "--cache-ram", 0, *options]
     with tempfile.TemporaryFile() as log:
         process = subprocess.Popen([str(part) for part in command], stdout=log, stderr=log)
