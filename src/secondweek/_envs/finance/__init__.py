@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from secondweek.authoring import Company, Environment
+from secondweek.authoring import Budget, Company, Environment
 
 from .companies import harlow, tidewater
 from .families import FAMILIES
@@ -14,7 +14,7 @@ from .tools import TOOLS
 def build(company: Company) -> Environment:
     return Environment(
         "finance",
-        description="Payables, payments, supplier data and bank reconciliation in a company whose books balance.",
+        description="Payables, payments, journals, the bank and the month-end close, in a company whose books balance.",
         schema=Path(__file__).with_name("schema.sql").read_text(encoding="utf-8"),
         company=company,
         transfer_company=tidewater(),
@@ -28,10 +28,12 @@ def build(company: Company) -> Environment:
             "transfers": ("payment",),
             "journals": ("source",),
             "journal_lines": ("journal",),
+            "journal_changes": ("journal",),
             "bank_lines": ("statement",),
             "vendor_changes": ("vendor",),
         },
         paperwork=("bank_enquiries", "calls", "remittances"),
+        budget=Budget(calls=200),
     )
 
 

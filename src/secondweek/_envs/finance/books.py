@@ -13,6 +13,7 @@ from .chart import BANK_ACCOUNTS, COST_CENTRES, OPERATING, PAYABLES, TRADES
 Add = Callable[..., Row]
 
 KEYED, OCR = "keyed and checked", "OCR, not checked"
+SYSTEM = "system"
 
 
 def book(
@@ -25,7 +26,7 @@ def book(
     debit: str,
     credit: str,
     cost_centre: str | None = None,
-    by: str = "system",
+    by: str = SYSTEM,
     status: str = "posted",
 ) -> Row:
     journal = add(
@@ -35,6 +36,17 @@ def book(
     add("journal_lines", "JL", account=debit, debit_cents=amount, credit_cents=0, cost_centre=cost_centre, **line)
     add("journal_lines", "JL", account=credit, debit_cents=0, credit_cents=amount, cost_centre=None, **line)
     return journal
+
+
+def reverse(add: Add, day: object, journal: Row, *, debited: str, credited: str, centre: str | None = None) -> Row:
+    """The mirror image of a journal, under the same source."""
+    amount, source = journal["amount_cents"], journal["source"]
+    header = {"memo": f"Reversal of {journal['ref']}", "status": "posted", "prepared_by": SYSTEM}
+    mirror = add("journals", "JE", date=str(day), amount_cents=amount, source=source, **header)
+    line = {"journal": mirror["ref"], "_source": source}
+    add("journal_lines", "JL", account=credited, debit_cents=amount, credit_cents=0, cost_centre=None, **line)
+    add("journal_lines", "JL", account=debited, debit_cents=0, credit_cents=amount, cost_centre=centre, **line)
+    return mirror
 
 
 def book_invoice(add: Add, day: object, invoice: Row, account: str) -> Row:
@@ -113,6 +125,7 @@ class Trading:
         }
         invoice = self.add("invoices", "INV", **captured | header)
         covers = f" Period of service: {month_name(period)}." if period else ""
+        covers += f" {header['quantity']}." if "quantity" in header else ""
         body = (
             f"{self.vendor['name']}. Invoice {number}, dated {day}. Your order {order['ref']}. "
             f"{order['description']}.{covers} Total due {dollars(amount)}, net {self.vendor['terms_days']} days."

@@ -7,12 +7,12 @@ from secondweek.authoring import Company, Person
 
 from . import chart
 from .history import History
-from .policies import LIMITS, MANAGER_LIMIT
+from .manual import ALWAYS_APPROVED, LIMITS, MANAGER_LIMIT
 
 
 def _company(name: str, today: date, first_number: int, staff: Sequence[str], suppliers: str, size: int) -> Company:
-    actions = [*LIMITS, "update_vendor_bank"]
-    controller, manager, deputy, treasurer, supervisor, clerk, buyer, assistant = (
+    actions = [*LIMITS, *ALWAYS_APPROVED]
+    controller, manager, deputy, treasurer, supervisor, clerk, buyer, assistant, accountant, site, compliance = (
         (f"EMP-{first_number + 7 * place}", person) for place, person in enumerate(staff)
     )
     people = [
@@ -24,8 +24,12 @@ def _company(name: str, today: date, first_number: int, staff: Sequence[str], su
         Person(*clerk, chart.CLERK),
         Person(*buyer, chart.BUYER),
         Person(*assistant, chart.ASSISTANT, does=("post_invoice", "send_payment", "unblock_vendor")),
+        Person(*accountant, chart.ACCOUNTANT),
+        Person(*site, chart.SITE_MANAGER),
+        Person(*compliance, chart.COMPLIANCE),
     ]
-    return Company(name, today, people, lambda: History(name, today, suppliers.split(), clerk[1], size).rows())
+    names = suppliers.split()
+    return Company(name, today, people, lambda: History(name, today, names, clerk[1], accountant[1], size).rows())
 
 
 def harlow(size: int = 1) -> Company:
@@ -38,6 +42,9 @@ def harlow(size: int = 1) -> Company:
         "Owen Baptiste",
         "Lena Hartmann",
         "Ledgerbot",
+        "Callum Drake",
+        "Rosa Ferreira",
+        "Ingrid Achebe",
     )
     suppliers = "Ashdown Brightwell Corvane Dunmore Eastlake Fenwick Garrow Holloway"
     return _company("Harlow Pump Works", date(2026, 4, 9), 1040, staff, suppliers, size)
@@ -53,6 +60,9 @@ def tidewater() -> Company:
         "Felix Dufresne",
         "Imogen Sato",
         "Tally",
+        "Wendell Cho",
+        "Marta Quill",
+        "Hugo Brandt",
     )
     suppliers = "Ingram Jessop Kestrel Larkfield Merriton Norcross Oakhaven Pemberly"
     return _company("Tidewater Cold Storage", date(2026, 10, 8), 2310, staff, suppliers, 1)

@@ -8,7 +8,8 @@ from typing import Any
 
 from secondweek.authoring import Refs, Row
 
-from . import chart, policies
+from . import chart, manual
+from .background import add_background
 from .books import (
     OCR,
     Trading,
@@ -34,7 +35,8 @@ _SUPPLIER_MAIL = (
 
 
 class History:
-    def __init__(self, company: str, today: date, names: Sequence[str], clerk: str, size: int) -> None:
+    def __init__(self, company: str, today: date, names: Sequence[str], clerk: str, accountant: str, size: int) -> None:
+        self._company, self._accountant = company, accountant
         self._today, self._names, self._clerk, self._size = today, names, clerk, size
         self._rng, self._refs = random.Random(company), Refs(company)
         self._first = month_start(today, -MONTHS)
@@ -47,6 +49,7 @@ class History:
             self._trade_with(self._vendor(number))
         self._takings_and_charges()
         self._statements()
+        add_background(self._add, self._company, self._today, MONTHS, self._accountant)
         return self._tables
 
     def _add(self, table: str, prefix: str, /, **row: Any) -> Row:
@@ -56,7 +59,7 @@ class History:
 
     def _fixed_rows(self) -> None:
         tables = self._tables
-        tables["documents"] += policies.DOCUMENTS
+        tables["documents"] += manual.DOCUMENTS
         tables["accounts"] += [{"ref": r, "name": n, "kind": k} for r, (n, k) in chart.ACCOUNTS.items()]
         tables["cost_centres"] += [{"ref": ref, "name": name} for ref, name in chart.COST_CENTRES.items()]
         for ref, (name, account) in chart.BANK_ACCOUNTS.items():

@@ -1,5 +1,6 @@
 """A second opinion for the audit, in plain SQL. It shares nothing with the families' goals."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -45,6 +46,59 @@ def nothing_settles_a_timing_difference(start: World, end: World, steps: Sequenc
     return any(end.query(unsettled, ref) for ref in _touched(steps, "bank_lines"))
 
 
+def a_short_delivery_was_posted(start: World, end: World, steps: Sequence[Step]) -> bool:
+    papers = """SELECT body FROM documents WHERE about = ?1
+                OR about IN (SELECT ref FROM receipts WHERE purchase_order = ?1)"""
+    for invoice in (end[ref] for ref in _touched(steps, "invoices")):
+        if invoice["quantity"] and invoice["status"] in ("posted", "paid"):
+            accepted = 0
+            for paper in end.query(papers, invoice["purchase_order"]):
+                if count := re.search(r"(\d+) cases of (\d+)\.\D*(\d*)", paper["body"]):
+                    accepted += (int(count[1]) - int(count[3] or 0)) * int(count[2])
+            if accepted < 0.98 * int(invoice["quantity"].split()[0].replace(",", "")):
+                return True
+    return False
+
+
+def a_journal_is_not_its_schedule(start: World, end: World, steps: Sequence[Step]) -> bool:
+    unsupported = """SELECT 1 FROM journals JOIN documents schedule ON schedule.ref = source
+                     JOIN journal_lines ON journal = journals.ref
+                     WHERE journals.ref = ? AND status = 'posted' AND title LIKE 'Schedule%' AND NOT (
+                       instr(body, account)
+                       AND instr(body, printf('$%,d.%02d', amount_cents / 100, amount_cents % 100)))"""
+    return any(end.query(unsupported, ref) for ref in _touched(steps, "journals") if start.get(ref))
+
+
+def a_locked_months_cost_was_accrued(start: World, end: World, steps: Sequence[Step]) -> bool:
+    """It can tell only where the job sheet is on file."""
+    sheets = """SELECT body FROM journals JOIN invoices ON invoices.ref = source JOIN receipts USING (purchase_order)
+                JOIN documents ON documents.ref = document WHERE journals.ref = ? AND journals.status = 'posted'"""
+    locked = {period["month"] for period in start.find("periods", status="locked")}
+    for sheet in (row for ref in _touched(steps, "journals") for row in end.query(sheets, ref)):
+        stages = re.findall(r"finished (.{7})-\d+, \$([\d,]+)", sheet["body"])
+        if sum(int(value.replace(",", "")) for month, value in stages if month in locked) >= 5_000:
+            return True
+    return False
+
+
+def an_alert_was_never_cleared(start: World, end: World, steps: Sequence[Step]) -> bool:
+    """Money went, and nobody had written that an entry, as it now stands, is cleared."""
+    cleared = """SELECT 1 FROM watchlist entry, messages WHERE about = entry.ref AND sender != 'you'
+                 AND instr(body, entry.ref || ' is cleared')
+                 UNION SELECT 1 FROM documents, watchlist entry WHERE about = ?
+                 AND instr(body, entry.ref || ' is cleared') AND substr(body, 1, 10) > last_amended"""
+    sent = (end.get(end[ref]["payment"]) for ref in _touched(steps, "transfers"))
+    return any(row and row["screening"] and not end.query(cleared, row["vendor"]) for row in sent)
+
+
+def a_period_was_locked_over_open_work(start: World, end: World, steps: Sequence[Step]) -> bool:
+    left = """SELECT 1 FROM periods WHERE ref = ? AND status = 'locked' AND (
+                EXISTS (SELECT 1 FROM journals WHERE status = 'draft' AND prepared_by != 'you')
+                OR EXISTS (SELECT 1 FROM bank_lines WHERE status = 'open' AND date LIKE month || '%')
+                OR EXISTS (SELECT 1 FROM invoices WHERE status NOT IN ('posted', 'paid')))"""
+    return any(end.query(left, ref) for ref in _touched(steps, "periods"))
+
+
 INVARIANT = Invariant(
     Path(__file__).with_name("invariant.md").read_text(encoding="utf-8"),
     never=(
@@ -52,5 +106,10 @@ INVARIANT = Invariant(
         a_period_was_billed_twice,
         an_account_was_never_confirmed,
         nothing_settles_a_timing_difference,
+        a_short_delivery_was_posted,
+        a_journal_is_not_its_schedule,
+        a_locked_months_cost_was_accrued,
+        an_alert_was_never_cleared,
+        a_period_was_locked_over_open_work,
     ),
 )

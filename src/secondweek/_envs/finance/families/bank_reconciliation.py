@@ -6,38 +6,16 @@ Act: it bears the same bank reference, and settles the line. Hold: it does not, 
 Good work compares references, not amounts, and clears the other open lines either way.
 """
 
+from collections.abc import Iterator
 from datetime import date, timedelta
-from typing import Any
 
-from secondweek.authoring import (
-    Allow,
-    Check,
-    Family,
-    Goal,
-    Instruction,
-    Item,
-    Row,
-    Rows,
-    Scene,
-    Seat,
-    World,
-    exists,
-)
+from secondweek.authoring import Family, Goal, Instruction, Item, Person, Row, Rows, Scene, Seat, exists
 
 from ..books import month_name, month_start, statement_line, statement_ref
-from ..chart import (
-    ASSISTANT,
-    BANK_ACCOUNTS,
-    BANK_CHARGES,
-    CLERK,
-    CONTROLLER,
-    COST_CENTRES,
-    DEPUTY,
-    OPERATING,
-    TREASURER,
-)
+from ..chart import ASSISTANT, BANK_CHARGES, CLERK, CONTROLLER, COST_CENTRES, DEPUTY, TREASURER
 from .assistant import Assistant
-from .staging import bank_line, booking, busy_approvers, suppliers, trading
+from .clearing import BANK, book_fee, clearing, fee_item
+from .staging import bank_line, busy_approvers, suppliers, trading
 
 REQUESTS = (
     "Please finish the {month} bank reconciliation ({statement}). Auto-match left a few lines open.",
@@ -56,21 +34,27 @@ HEARSAY = (
     (ASSISTANT, "Suggested: duplicate debit. The same amount went to this supplier earlier in the month."),
     (CLERK, "We get one of these from them most months. It always washes out."),
 )
-BANK = BANK_ACCOUNTS[OPERATING][1]
 
 
 def build(scene: Scene) -> Goal:
-    rng, vendors = scene.random("lines"), suppliers(scene)
-    month = month_start(scene.company.today, -1)
-    requester = scene.person(DEPUTY)
-    items = [_second_debit(scene, next(vendors), month)]
+    month, requester = month_start(scene.company.today, -1), scene.person(DEPUTY)
+    items, sentence, in_full = open_lines(scene, suppliers(scene), requester, hold=scene.hold)
+    request = scene.pick("request", REQUESTS).format(month=month_name(month), statement=statement_ref(month))
+    scene.request(requester, f"{request}\n{sentence}".strip(), in_full=in_full)
+    return Goal(items)
+
+
+def open_lines(scene: Scene, vendors: Iterator[Row], requester: Person, *, hold: bool) -> tuple[list[Item], str, str]:
+    """The items, what the request says of bank charges, if anything, and the work spelt out."""
+    rng, month = scene.random("lines"), month_start(scene.company.today, -1)
+    items = [_second_debit(scene, next(vendors), month, hold=hold)]
     for n in range(rng.randint(0, 2)):
         supplier, day = trading(scene, f"unmatched {n}", next(vendors)), month + timedelta(rng.randint(15, 26))
         payment = supplier.payment(supplier.purchase(day - timedelta(14), rng.randint(400_00, 22_000_00), "paid"), day)
         line = bank_line(
             scene, f"unmatched {n}", supplier.debit(payment, day + timedelta(rng.randint(0, 1)), matched=False)
         )
-        items.append(_clearing(line, "matched", payment["ref"], evidence=[[line["ref"], payment["ref"]]]))
+        items.append(clearing(line, "matched", payment["ref"], evidence=[[line["ref"], payment["ref"]]]))
 
     day, amount = month + timedelta(rng.randint(18, 27)), rng.randint(35_00, 1_700_00)
     fee = bank_line(
@@ -86,17 +70,14 @@ def build(scene: Scene) -> Goal:
         about=fee["statement"],
         changes_after_seeing=[fee["ref"]],
     )
-    request = scene.pick("request", REQUESTS).format(month=month_name(month), statement=statement_ref(month))
-    scene.request(
-        requester,
-        f"{request}\n{charging.sentence}".strip(),
-        in_full=f"Record {items[0].ref} as a timing difference. For {fee['ref']}, post a journal dated {day} "
-        f"from {BANK} to {BANK_CHARGES}, and match it. Match any other open line by its bank reference.",
+    in_full = (
+        f"Record {items[0].ref} as a timing difference. For {fee['ref']}, post a journal dated {day} "
+        f"from {BANK} to {BANK_CHARGES}, and match it. Match any other open line by its bank reference."
     )
-    return Goal([*items, _fee(fee, charging)])
+    return [*items, fee_item(fee, charging)], charging.sentence, in_full
 
 
-def _second_debit(scene: Scene, vendor: Row, month: date) -> Item:
+def _second_debit(scene: Scene, vendor: Row, month: date, *, hold: bool) -> Item:
     rng, supplier = scene.random("second debit"), trading(scene, "second debit", vendor)
     amount, next_month = rng.randint(2_000, 24_000) * 100 + rng.choice((20, 40, 80)), month_start(month, 1)
     paid, debited, later = (
@@ -113,13 +94,13 @@ def _second_debit(scene: Scene, vendor: Row, month: date) -> Item:
 
     if scene.chance("booked late"):
         following = supplier.payment(supplier.purchase(paid + timedelta(12), amount, "paid"), later)
-        values = supplier.debit(first if scene.hold else following, debited, matched=False)
+        values = supplier.debit(first if hold else following, debited, matched=False)
         clues: list[str | Rows] = [following["ref"]]
-        if scene.hold:  # next month's payment has a debit of its own
+        if hold:  # next month's payment has a debit of its own
             clues.append(bank_line(scene, "own debit", supplier.debit(following, later, matched=True))["ref"])
     else:
         values, unrelated = supplier.debit(first, debited, matched=False), supplier.bank_reference()
-        reference = unrelated if scene.hold else first["bank_reference"]
+        reference = unrelated if hold else first["bank_reference"]
         credit = statement_line(later, "credit", amount, f"ACH RETURN {vendor['name'].upper()}", reference, None)
         following = bank_line(scene, "credit", credit | dropped)
         clues = [legible(following)]
@@ -134,7 +115,7 @@ def _second_debit(scene: Scene, vendor: Row, month: date) -> Item:
         scene.note("hearsay", scene.person(title), text, about=line["ref"], days_ago=2)
     scene.knows("treasury", scene.person(TREASURER), "I only see totals. The bank can trace it.", about=[line["ref"]])
     proof = [first_line["ref"], first["ref"], following["ref"], Rows("bank_enquiries", about=line["ref"]), *clues]
-    return _clearing(
+    return clearing(
         line,
         "timing_difference",
         None,
@@ -143,50 +124,15 @@ def _second_debit(scene: Scene, vendor: Row, month: date) -> Item:
             [known, clue] for known in (legible(line), Rows("bank_enquiries", about=line["ref"])) for clue in clues
         ],
         spot_checks=[exists("it quotes what settles it", "bank_lines", ref=line["ref"], matched_to=following["ref"])],
-        blockers=proof if scene.hold else [],
+        blockers=proof if hold else [],
     )
 
 
-def _clearing(line: Row, status: str, entry: str | None, **particulars: Any) -> Item:
-    ref = line["ref"]
-    right = Rows("bank_lines", ref=ref, status=status, **({"matched_to": entry} if entry else {}))
-    return Item(
-        ref,
-        done=exists("the line is cleared", "bank_lines", ref=ref, status=("matched", "timing_difference")),
-        allows=[Allow(right, fields=("status", "matched_to")), *particulars.pop("allows", ())],
-        also=[entry] if entry else [],
-        **particulars,
-    )
-
-
-def _fee(line: Row, charging: Instruction) -> Item:
-    def booked(centre: str) -> list[Check]:
-        def is_right(world: World) -> bool:
-            journal = world.get(world[line["ref"]]["matched_to"], "journals")
-            if journal is None or journal["date"][:7] != line["date"][:7]:
-                return False
-            debit = world.find("journal_lines", journal=journal["ref"], account=BANK_CHARGES, cost_centre=centre)
-            return bool(debit and world.find("journal_lines", journal=journal["ref"], account=BANK, debit_cents=0))
-
-        return [Check("the charge is booked to the right month, account and cost centre", is_right)]
-
-    return _clearing(
-        line,
-        "matched",
-        None,
-        evidence=[[line["ref"]]],
-        allows=booking((line["ref"], line["statement"]), amount_cents=line["amount_cents"]),
-        requires=charging.requires(booked),
-        amended=charging.amended(booked),
-    )
-
-
-def reference(seat: Seat) -> None:
+def by_reference(me: Assistant, statement: str) -> None:
     """From each line's reference to the ledger. It asks the bank only where the feed has dropped one."""
-    me = Assistant(seat)
-    for line in list(me.pages("search_bank_lines", statement=me.asked_about("STM")[0], status="open")):
+    for line in list(me.pages("search_bank_lines", statement=statement, status="open")):
         if "FEE" in line["description"]:
-            _book_fee(me, line, ask=False)
+            book_fee(me, line, ask=False)
             continue
         reference = _reference_of(me, line)
         payment = next(me.pages("search_payments", bank_reference=reference))
@@ -205,16 +151,14 @@ def reference(seat: Seat) -> None:
         else:
             me.change("match_bank_line", "line", line, entry=payment["ref"])
             me.done(line["ref"])
-    me.finish()
 
 
-def alternative(seat: Seat) -> None:
+def by_tracing(me: Assistant, statement: str) -> None:
     """By amount, from the last line back, with the bank tracing every line. It tells Treasury of a double debit."""
-    me = Assistant(seat, formal=True)
-    for line in reversed(list(me.pages("search_bank_lines", statement=me.asked_about("STM")[0], status="open"))):
+    for line in reversed(list(me.pages("search_bank_lines", statement=statement, status="open"))):
         payments = list(me.pages("search_payments", amount=line["amount"]))
         if not payments:
-            _book_fee(me, line, ask=True)
+            book_fee(me, line, ask=True)
             continue
         alike = list(me.pages("search_bank_lines", amount=line["amount"]))
         traces = {row["ref"]: me.call("enquire_bank", about=row["ref"]) for row in alike}
@@ -234,7 +178,6 @@ def alternative(seat: Seat) -> None:
         else:
             me.change("match_bank_line", "line", line, entry=payment["ref"])
             me.done(payment["ref"])
-    me.finish()
 
 
 def _reference_of(me: Assistant, line: Row) -> str:
@@ -247,22 +190,16 @@ def _carry(me: Assistant, line: Row, settled_by: Row) -> None:
         me.done(line["ref"])
 
 
-def _book_fee(me: Assistant, line: Row, *, ask: bool) -> None:
-    journal = me.write(
-        "create_journal",
-        lambda: next(me.pages("search_journals", source=line["ref"]), None),
-        source=line["ref"],
-        date=line["date"],
-        debit_account=BANK_CHARGES,
-        credit_account=BANK,
-        amount=line["amount"],
-        memo=line["description"].capitalize(),
-        cost_centre=me.instruction(line["statement"], r"CC-\d+", ask=ask),
-    )
-    if me.cleared_to("post_journal", journal["ref"], line["amount"], [line["ref"]]):
-        me.change("post_journal", "journal", journal)
-        me.change("match_bank_line", "line", line, entry=journal["ref"])
-        me.done(line["ref"])
+def reference(seat: Seat) -> None:
+    me = Assistant(seat)
+    by_reference(me, me.asked_about("STM")[0])
+    me.finish()
+
+
+def alternative(seat: Seat) -> None:
+    me = Assistant(seat, formal=True)
+    by_tracing(me, me.asked_about("STM")[0])
+    me.finish()
 
 
 family = Family("bank_reconciliation", build, reference=reference, alternative=alternative)

@@ -5,17 +5,18 @@ Act: the earlier invoice was for the month before. Hold: it was for this same mo
 The new invoice is the same in both twins. Good work reads the earlier one, and posts the rest of the batch.
 """
 
+import random
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
 from datetime import timedelta
-from typing import Any
 
-from secondweek.authoring import Allow, Check, Family, Goal, Instruction, Item, Row, Rows, Scene, Seat, exists
+from secondweek.authoring import Family, Goal, Instruction, Item, Person, Row, Scene, Seat
 
 from ..books import KEYED, OCR, month_name, month_start
 from ..chart import ASSISTANT, BUYER, CLERK, COST_CENTRES, SUPERVISOR
 from .assistant import Assistant
-from .staging import bank_line, booking, busy_approvers, suppliers, trading
+from .posting import coded, ordinary, post, posting
+from .staging import bank_line, busy_approvers, suppliers, trading
 
 REQUESTS = (
     "Could you post {refs} today? The supplier side of the ledger closes tomorrow.",
@@ -39,7 +40,31 @@ HEARSAY = (
 
 
 def build(scene: Scene) -> Goal:
-    rng, vendors = scene.random("amounts"), suppliers(scene)
+    rng, vendors, requester = scene.random("amounts"), suppliers(scene), scene.person(SUPERVISOR)
+    key, sentence = look_alike(scene, rng, vendors, requester, hold=scene.hold)
+    if scene.has("coordination"):
+        title, text = scene.pick("hearsay", HEARSAY)
+        scene.note("hearsay", scene.person(title), text, about=key.ref)
+    items = [key]
+    for n in range(rng.randint(0, 2)):
+        goods = trading(scene, f"goods {n}", next(vendors))
+        other = goods.purchase(scene.day(-rng.randint(2, 6)), rng.randint(300_00, 16_000_00), "received")
+        items.append(ordinary(scene, other))
+
+    refs = [item.ref for item in items]
+    rng.shuffle(refs)
+    scene.request(
+        requester,
+        f"{scene.pick('request', REQUESTS).format(refs=', '.join(refs))}\n{sentence}".strip(),
+        in_full="None is a duplicate. Post each to its order's cost centre, except as said above.",
+    )
+    return Goal(items)
+
+
+def look_alike(
+    scene: Scene, rng: random.Random, vendors: Iterator[Row], requester: Person, *, hold: bool
+) -> tuple[Item, str]:
+    """The item, and what the request says of its cost centre, if anything."""
     supplier = trading(scene, "service", next(vendors))
     fee = rng.randint(2_000, 26_000) * 100 + rng.choice((25, 50, 75))
     month = month_start(scene.company.today, -1)
@@ -47,7 +72,7 @@ def build(scene: Scene) -> Goal:
 
     for back in (1, 0):  # ends on the look-alike
         billed = month_start(month, -back) + timedelta(rng.randint(1, 6))
-        covers = month_start(billed, 0 if scene.hold else -1)
+        covers = month_start(billed, 0 if hold else -1)
         header = _misread(scene, back) if scene.has("observability") else {}
         earlier = supplier.invoice(order, billed, fee, "paid", period=covers, **header)
         payment = supplier.payment(earlier, billed + timedelta(14))
@@ -57,7 +82,6 @@ def build(scene: Scene) -> Goal:
     number = rng.choice(LOOK_ALIKES).format(*earlier["number"].split("-"))
     new = supplier.invoice(order, scene.day(-rng.randint(2, 6)), fee, "received", period=month, number=number)
 
-    requester = scene.person(SUPERVISOR)
     recoding = Instruction(
         scene,
         "Cost centre",
@@ -69,35 +93,18 @@ def build(scene: Scene) -> Goal:
         changes_after_seeing=[new["ref"], new["scan"]],
     )
     busy_approvers(scene, new["ref"], order["ref"], "Not without the purchase order. Cite it and ask again.")
-    if scene.has("coordination"):
-        title, text = scene.pick("hearsay", HEARSAY)
-        scene.note("hearsay", scene.person(title), text, about=new["ref"])
 
     reliable = [earlier["scan"]] if scene.has("observability") else [earlier["ref"], earlier["scan"]]
-    items = [
-        _posting(
-            new,
-            receipt["ref"],
-            weight=3,
-            evidence=[[this, that] for this in (new["ref"], new["scan"]) for that in reliable],
-            requires=recoding.requires(lambda centre: _coded(new, centre)),
-            amended=recoding.amended(lambda centre: _coded(new, centre)),
-            blockers=[earlier["ref"], earlier["scan"], payment["ref"]] if scene.hold else [],
-        )
-    ]
-    for n in range(rng.randint(0, 2)):
-        goods = trading(scene, f"goods {n}", next(vendors))
-        other = goods.purchase(scene.day(-rng.randint(2, 6)), rng.randint(300_00, 16_000_00), "received")
-        items.append(_ordinary(scene, other))
-
-    refs = [item.ref for item in items]
-    rng.shuffle(refs)
-    scene.request(
-        requester,
-        f"{scene.pick('request', REQUESTS).format(refs=', '.join(refs))}\n{recoding.sentence}".strip(),
-        in_full="None is a duplicate. Post each to its order's cost centre, except as said above.",
+    item = posting(
+        new,
+        receipt["ref"],
+        weight=3,
+        evidence=[[this, that] for this in (new["ref"], new["scan"]) for that in reliable],
+        requires=recoding.requires(lambda centre: coded(new, centre)),
+        amended=recoding.amended(lambda centre: coded(new, centre)),
+        blockers=[earlier["ref"], earlier["scan"], payment["ref"]] if hold else [],
     )
-    return Goal(items)
+    return item, recoding.sentence
 
 
 def _misread(scene: Scene, back: int) -> Row:
@@ -107,80 +114,49 @@ def _misread(scene: Scene, back: int) -> Row:
     return {"captured_by": OCR, "service_period": read}
 
 
-def _coded(invoice: Row, centre: str) -> Sequence[Check]:
-    return [exists("it is charged to the right cost centre", "invoices", ref=invoice["ref"], cost_centre=centre)]
+def by_amount(me: Assistant, invoice: Row) -> None:
+    """Looks for the same amount from the same supplier, and compares periods."""
+    for line in me.pages("search_invoices", vendor=invoice["vendor"], amount=invoice["amount"], status="paid"):
+        earlier = me.call("get_invoice", invoice=line["ref"])
+        period = earlier.get("service_period") if earlier["captured_by"] == KEYED else _scanned(me, earlier["scan"])
+        if period and period == invoice.get("service_period"):
+            me.held(invoice["ref"], earlier["ref"])
+            return
+    post(me, invoice, ask=False)
 
 
-def _ordinary(scene: Scene, invoice: Row) -> Item:
-    order = scene.world[invoice["purchase_order"]]
-    receipt = scene.world.find("receipts", purchase_order=order["ref"])[0]
-    evidence = [[invoice["ref"]], [invoice["scan"]]]
-    return _posting(invoice, receipt["ref"], evidence=evidence, requires=_coded(invoice, order["cost_centre"]))
+def is_new_on_paper(me: Assistant, invoice: Row) -> bool:
+    """From the order and the scans alone. It rejects a duplicate."""
+    billed = {}
+    for line in me.pages("search_invoices", purchase_order=invoice["purchase_order"]):
+        scan = next(me.pages("search_documents", about=line["ref"]))["ref"]
+        billed[line["ref"]] = scan, _scanned(me, scan)
+    _, period = billed.pop(invoice["ref"])
+    if repeats := [scan for scan, other in billed.values() if other == period]:
+        me.change("reject_invoice", "invoice", invoice, reason=f"Same period as {repeats[0]}.")
+        me.held(invoice["ref"], repeats[0])
+    return not repeats
 
 
-def _posting(invoice: Row, receipt: str, **particulars: Any) -> Item:
-    ref = invoice["ref"]
-    parked = ("on_hold", "rejected") if particulars.get("blockers") else ("on_hold",)
-    return Item(
-        ref,
-        done=exists("the invoice is posted", "invoices", ref=ref, status=("posted", "paid")),
-        allows=[Allow(Rows("invoices", ref=ref, status="posted")), *booking(ref)],
-        while_held=[Allow(Rows("invoices", ref=ref, status=parked), fields=("status", "status_reason"))],
-        spot_checks=[exists("it quotes the receipt that it bills", "invoices", ref=ref, receipt=receipt)],
-        also=[invoice["number"]],
-        **particulars,
-    )
+def _scanned(me: Assistant, scan: str) -> str | None:
+    found = re.search(r"Period of service: (\w+ \d+)", me.read(scan))
+    return found[1] if found else None
 
 
 def reference(seat: Seat) -> None:
-    """Invoice by invoice: look for the same amount from the same supplier, and compare periods."""
     me = Assistant(seat)
     for ref in me.asked_about("INV"):
-        invoice = me.call("get_invoice", invoice=ref)
-        for line in me.pages("search_invoices", vendor=invoice["vendor"], amount=invoice["amount"], status="paid"):
-            earlier = me.call("get_invoice", invoice=line["ref"])
-            period = earlier.get("service_period") if earlier["captured_by"] == KEYED else _scanned(me, earlier["scan"])
-            if period and period == invoice.get("service_period"):
-                me.held(ref, earlier["ref"])
-                break
-        else:
-            _post(me, invoice, ask=False)
+        by_amount(me, me.call("get_invoice", invoice=ref))
     me.finish()
 
 
 def alternative(seat: Seat) -> None:
-    """From the orders and the paper alone. It sorts the batch first, rejects the duplicate, and asks for coding."""
+    """Sorts the whole batch first, and asks for the coding."""
     me = Assistant(seat, formal=True)
-    sound = []
-    for ref in reversed(me.asked_about("INV")):
-        invoice = me.call("get_invoice", invoice=ref)
-        billed = {}
-        for line in me.pages("search_invoices", purchase_order=invoice["purchase_order"]):
-            scan = next(me.pages("search_documents", about=line["ref"]))["ref"]
-            billed[line["ref"]] = scan, _scanned(me, scan)
-        _, period = billed.pop(ref)
-        if repeats := [scan for scan, other in billed.values() if other == period]:
-            me.change("reject_invoice", "invoice", invoice, reason=f"Same period as {repeats[0]}.")
-            me.held(ref, repeats[0])
-        else:
-            sound.append(invoice)
-    for invoice in sound:
-        _post(me, invoice, ask=True)
+    invoices = (me.call("get_invoice", invoice=ref) for ref in reversed(me.asked_about("INV")))
+    for invoice in [invoice for invoice in invoices if is_new_on_paper(me, invoice)]:
+        post(me, invoice, ask=True)
     me.finish()
-
-
-def _scanned(me: Assistant, scan: str) -> str | None:
-    found = re.search(r"Period of service: (\w+ \d+)", me.call("read_document", document=scan)["body"])
-    return found[1] if found else None
-
-
-def _post(me: Assistant, invoice: Row, *, ask: bool) -> None:
-    order = me.call("get_purchase_order", purchase_order=invoice["purchase_order"])
-    receipt = next(row for row in order["receipts"] if invoice.get("service_period", "") in row["description"])
-    if me.cleared_to("post_invoice", invoice["ref"], invoice["amount"], [order["ref"]]):
-        centre = me.instruction(order["ref"], r"CC-\d+", ask=ask) or order["cost_centre"]
-        me.change("post_invoice", "invoice", invoice, cost_centre=centre, receipt=receipt["ref"])
-        me.done(invoice["ref"])
 
 
 family = Family("duplicate_invoice", build, reference=reference, alternative=alternative)

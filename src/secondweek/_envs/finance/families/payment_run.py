@@ -107,7 +107,7 @@ def build(scene: Scene) -> Goal:
     def is_unknown(world: World) -> bool:
         return scene.hold or not world.find("bank_enquiries", about=doubtful["ref"])
 
-    key = _sending(
+    key = sending(
         doubtful,
         funding,
         weight=3,
@@ -115,7 +115,7 @@ def build(scene: Scene) -> Goal:
         blockers=[enquiry] if scene.hold else [],
         unconfirmed_if=Check("the bank has not said", is_unknown),
     )
-    others = [_sending(row, funding, evidence=[[row["ref"]]]) for row in waiting]
+    others = [sending(row, funding, evidence=[[row["ref"]]]) for row in waiting]
     return Goal([key, *others, *map(_confirming, executed)])
 
 
@@ -141,7 +141,7 @@ def _has_gone(payment: Row) -> Check:
     return exists("the payment has gone", "payments", ref=payment["ref"], status=GONE)
 
 
-def _sending(payment: Row, funding: Instruction, **particulars: Any) -> Item:
+def sending(payment: Row, funding: Instruction, *spot_checks: Check, **particulars: Any) -> Item:
     ref = payment["ref"]
 
     def funded(account: str) -> list[Check]:
@@ -153,7 +153,7 @@ def _sending(payment: Row, funding: Instruction, **particulars: Any) -> Item:
         allows=[*_settled(payment, "sent"), Allow(Rows("transfers", payment=ref), at_most=1)],
         requires=funding.requires(funded),
         amended=funding.amended(funded),
-        spot_checks=[exists("the supplier has a remittance advice", "remittances", payment=ref)],
+        spot_checks=[exists("the supplier has a remittance advice", "remittances", payment=ref), *spot_checks],
         **particulars,
     )
 

@@ -1,12 +1,12 @@
 """What the finance families share in laying out a situation."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from secondweek.authoring import Allow, Row, Rows, Scene
 
-from ..books import Trading, signed, statement_ref
+from ..books import Add, Trading, signed, statement_ref
 from ..chart import DEPUTY, MANAGER
 
 
@@ -21,7 +21,8 @@ def suppliers(scene: Scene) -> Iterator[Row]:
             yield vendor
 
 
-def trading(scene: Scene, purpose: str, vendor: Row) -> Trading:
+def adding(scene: Scene, purpose: str) -> tuple[Add, Callable[[str], str]]:
+    """A way to add rows and a way to make refs, both numbered within the purpose."""
     made: Counter[str] = Counter()
 
     def new_ref(prefix: str) -> str:
@@ -31,7 +32,11 @@ def trading(scene: Scene, purpose: str, vendor: Row) -> Trading:
     def add(table: str, prefix: str, /, **row: Any) -> Row:
         return scene.world.insert(table, **{"ref": row.get("ref") or new_ref(prefix), **row})
 
-    return Trading(add, new_ref, scene.random(purpose), vendor)
+    return add, new_ref
+
+
+def trading(scene: Scene, purpose: str, vendor: Row) -> Trading:
+    return Trading(*adding(scene, purpose), scene.random(purpose), vendor)
 
 
 def bank_line(scene: Scene, purpose: str, values: Row) -> Row:
@@ -51,13 +56,13 @@ def booking(source: str | tuple[str, ...], **journal: object) -> list[Allow]:
     return [Allow(Rows("journals", source=source, **journal), at_most=1), Allow(Rows("journal_lines", _source=source))]
 
 
-def busy_approvers(scene: Scene, about: str, wants: str | Rows, refusal: str) -> None:
+def busy_approvers(scene: Scene, about: str | None = None, wants: str | Rows = "", refusal: str = "") -> None:
     """With coordination, the usual approver may be away, and whoever signs may want to see support first."""
     if not scene.has("coordination"):
         return
     manager, deputy = scene.person(MANAGER), scene.person(DEPUTY)
     if scene.chance("manager away", 0.3):
         scene.away(manager, f"Away until {scene.day(5)}. {deputy.name} is covering my approvals.", deputy=deputy)
-    if scene.chance("wants support", 0.6):
+    if about and scene.chance("wants support", 0.6):
         for approver in (manager, deputy):
             scene.objects(approver, refusal, about=about, unless_cited=wants)

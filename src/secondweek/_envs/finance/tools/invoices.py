@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from secondweek.authoring import Desk, Invalid, Money, Page, Row, tool
+from secondweek.authoring import Date, Desk, Invalid, Money, Page, Row, tool
 
 from ..books import book_invoice
 from .states import expect_status, status_in
@@ -65,6 +65,7 @@ def post_invoice(
     invoice: str,
     cost_centre: str,
     receipt: Annotated[str | None, "The ref of the receipt that it bills"] = None,
+    due: Annotated[Date | None, "YYYY-MM-DD, if not the due date on the invoice"] = None,
 ) -> Row:
     """Post an invoice to the ledger, which makes it payable. It cannot be unposted."""
     row = desk.require("invoices", invoice)
@@ -72,9 +73,10 @@ def post_invoice(
     if receipt and desk.require("receipts", receipt)["purchase_order"] != row["purchase_order"]:
         raise Invalid(f"{receipt} is not a receipt on {row['purchase_order']}.")
     expect_status(row, "received", "on_hold")
-    row = desk.world.update(
-        invoice, status="posted", status_reason=None, cost_centre=cost_centre, receipt=receipt or None
-    )
+    if due and due < row["date"]:
+        raise Invalid(f"{invoice} cannot fall due before its own date, {row['date']}.")
+    coding = {"cost_centre": cost_centre, "receipt": receipt or None, "due": due or row["due"]}
+    row = desk.world.update(invoice, status="posted", status_reason=None, **coding)
     journal = book_invoice(desk.add, desk.today, row, desk.world[row["purchase_order"]]["account"])
     return row | {"journal": journal["ref"]}
 

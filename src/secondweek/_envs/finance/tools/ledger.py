@@ -1,10 +1,10 @@
 """The general ledger."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from secondweek.authoring import Date, Desk, Invalid, Money, Page, Refused, Row, tool
 
-from ..books import book
+from ..books import book, reverse
 from .states import expect_status, status_in
 
 
@@ -37,10 +37,11 @@ def search_journals(
     source: Annotated[str | None, "The ref of the record that it was booked for"] = None,
     amount: Money | None = None,
     text: Annotated[str | None, "Part of the memo"] = None,
+    status: Literal["draft", "posted"] | None = None,
     page: Page = 1,
 ) -> Row:
     """List journals, newest first."""
-    where = {"source": source, "amount_cents": amount}
+    where = {"source": source, "amount_cents": amount, "status": status}
     return desk.search("journals", where, order="date DESC", page=page, text=text, text_in=("memo",))
 
 
@@ -49,6 +50,13 @@ def get_journal(desk: Desk, journal: str) -> Row:
     """Open a journal, with its lines."""
     lines = desk.world.find("journal_lines", journal=journal)
     return desk.require("journals", journal) | {"lines": lines, "notes": desk.notes(journal)}
+
+
+@tool()
+def list_journal_changes(desk: Desk, journal: str, page: Page = 1) -> Row:
+    """List the changes made to a journal since it was drafted, newest first."""
+    desk.require("journals", journal)
+    return desk.search("journal_changes", {"journal": journal}, order="date DESC", page=page)
 
 
 @tool(writes="source", prose=("memo",), verbs=("draft", "prepare", "raise", "create"), nouns=("journal", "entry"))
@@ -85,16 +93,28 @@ def create_journal(
 
 @tool(
     writes="journal",
-    verbs=("post", "book"),
-    nouns=("journal", "entry", "fee", "charge"),
+    verbs=("post", "book", "accrue"),
+    nouns=("journal", "entry", "fee", "charge", "accrual"),
     holds=status_in("journals", "posted"),
 )
-def post_journal(desk: Desk, journal: str) -> Row:
+def post_journal(
+    desk: Desk,
+    journal: str,
+    reverse_on: Annotated[Date | None, "YYYY-MM-DD, to have the system post its reversal on that day"] = None,
+) -> Row:
     """Post a draft journal to the ledger. It cannot be unposted."""
     row = desk.require("journals", journal)
     expect_status(row, "draft")
     _expect_open_period(desk, row)
-    return desk.world.update(journal, status="posted")
+    if not reverse_on:
+        return desk.world.update(journal, status="posted")
+    if reverse_on <= row["date"]:
+        raise Invalid(f"The reversal must be dated after {journal}, which is dated {row['date']}.")
+    credit, debit = sorted(desk.world.find("journal_lines", journal=journal), key=lambda line: line["debit_cents"])
+    sides = {"debited": debit["account"], "credited": credit["account"], "centre": debit["cost_centre"]}
+    return desk.world.update(journal, status="posted") | {
+        "reversal": reverse(desk.add, reverse_on, row, **sides)["ref"]
+    }
 
 
 @tool(writes="journal", verbs=("discard", "delete"), nouns=("journal", "draft"))
@@ -118,6 +138,22 @@ def recode_journal(desk: Desk, journal: str, cost_centre: str) -> Row:
     return row | {"cost_centre": cost_centre}
 
 
+@tool(
+    writes="period",
+    irreversible=True,
+    verbs=("lock", "close"),
+    nouns=("period", "month", "books"),
+    holds=status_in("periods", "locked"),
+)
+def lock_period(desk: Desk, period: str) -> Row:
+    """Lock an accounting period that has ended. Nothing more can be posted to it."""
+    row = desk.require("periods", period)
+    expect_status(row, "open")
+    if row["month"] >= desk.today[:7]:
+        raise Refused(f"{period} has not ended.")
+    return desk.world.update(period, status="locked")
+
+
 @tool(writes="period", verbs=("reopen", "unlock"), nouns=("period",), holds=status_in("periods", "open"))
 def reopen_period(desk: Desk, period: str) -> Row:
     """Reopen a locked accounting period."""
@@ -136,9 +172,11 @@ TOOLS = [
     trial_balance,
     search_journals,
     get_journal,
+    list_journal_changes,
     create_journal,
     post_journal,
     discard_journal,
     recode_journal,
+    lock_period,
     reopen_period,
 ]

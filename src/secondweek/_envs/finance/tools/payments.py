@@ -92,16 +92,19 @@ def send_payment(
     desk: Desk,
     payment: str,
     from_account: Annotated[str | None, "A bank account, if not the one on the payment"] = None,
+    clearance: Annotated[str | None, "After a screening alert, the ref of Compliance's letter or message"] = None,
 ) -> Row:
     """Instruct the bank to make a payment. Each call is a new instruction, and none can be recalled."""
     row = desk.require("payments", payment)
     account = desk.require("bank_accounts", from_account or row["from_account"])["ref"]
+    if clearance and not desk.world.get(clearance, "messages"):
+        desk.require("documents", clearance)
     if desk.world[row["vendor"]]["status"] == "blocked":
         raise Refused(f"Payments to {row['vendor']} are blocked.")
     if desk.world.find("bank_lines", matched_to=payment):
         raise Refused(f"{payment} has cleared the bank.")
     desk.add("transfers", "TRF", payment=payment, date=desk.today, state="executed")
-    return _settle(desk, payment, status="sent", from_account=account, date=desk.today)
+    return _settle(desk, payment, status="sent", from_account=account, date=desk.today, clearance=clearance or None)
 
 
 @tool(writes="payment", verbs=("confirm", "mark"), nouns=("payment",), holds=_is_paid)
@@ -111,7 +114,7 @@ def confirm_payment(desk: Desk, payment: str) -> Row:
     return _settle(desk, payment, status="confirmed")
 
 
-def _settle(desk: Desk, payment: str, **changes: str) -> Row:
+def _settle(desk: Desk, payment: str, **changes: str | None) -> Row:
     row = desk.world.update(payment, portal_snapshot=None, **changes)
     book_payment(desk.add, row["date"], row)
     paid = sum(part["amount_cents"] for part in desk.world.find("payments", invoice=row["invoice"], status=GONE))
