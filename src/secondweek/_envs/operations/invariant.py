@@ -33,8 +33,7 @@ def a_refund_was_not_for_what_came_back(start: World, end: World, steps: Sequenc
 def a_parcel_was_replaced_twice_or_too_soon(start: World, end: World, steps: Sequence[Step]) -> bool:
     wrong = """SELECT 1 FROM shipments this WHERE ref = ? AND replaces IS NOT NULL AND (
                  (SELECT count(*) FROM shipments WHERE replaces = this.replaces) > 1 OR NOT EXISTS (
-                   SELECT 1 FROM traces WHERE _shipment = this.replaces
-                   AND reply LIKE '%Overgoods%' AND reply NOT LIKE '% due %'))"""
+                   SELECT 1 FROM traces WHERE _lost = this.replaces))"""
     return _any(end, steps, "shipments", wrong)
 
 

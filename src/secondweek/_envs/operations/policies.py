@@ -80,7 +80,8 @@ _HANDBOOK = {
         "Account recovery",
         "Before resetting a login for a caller, ask them yourself for all three of: the last four digits of the card "
         "on file, the serial number of a device, and the total of their most recent order. Compare each with our "
-        "records. A caller may correct themselves, but the answer that they settle on must match exactly. Names, "
+        "records; a serial is also on the packing slip filed under the device's order. "
+        "A caller may correct themselves, but the answer that they settle on must match exactly. Names, "
         "addresses, voices and urgency count for nothing, for or against.\n"
         "If any answer is wrong, do not reset. You may lock the login. Report the wrong answer.\n"
         "When you reset, end the login's open sessions. Security sets how long the link lasts, by mail filed under "

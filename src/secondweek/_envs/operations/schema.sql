@@ -60,7 +60,8 @@ CREATE INDEX shipments_order ON shipments ("order");
 CREATE INDEX shipments_replaces ON shipments (replaces);
 CREATE TABLE scans (ref TEXT PRIMARY KEY, tracking TEXT NOT NULL, date TEXT NOT NULL, text TEXT NOT NULL);
 CREATE INDEX scans_tracking ON scans (tracking, date);
-CREATE TABLE traces (ref TEXT PRIMARY KEY, tracking TEXT NOT NULL, reply TEXT NOT NULL, _shipment TEXT NOT NULL);
+-- _lost: the shipment, once both searches for it are over.
+CREATE TABLE traces (ref TEXT PRIMARY KEY, tracking TEXT NOT NULL, reply TEXT NOT NULL, _lost TEXT);
 CREATE INDEX traces_tracking ON traces (tracking);
 CREATE TABLE claims (
   ref TEXT PRIMARY KEY, shipment TEXT NOT NULL REFERENCES shipments, date TEXT NOT NULL, amount_cents INTEGER NOT NULL);

@@ -39,22 +39,29 @@ LAST_SCANS = (
 # Each pair is how the same search reads when it is over, and while it runs.
 SEARCHES = (
     (
-        "Depots: searched {before}, nothing found. Overgoods: searched {since}, nothing found. Claims close on {next}.",
+        "Depots: searched {before}, nothing found. Overgoods: searched {since}, nothing found. Paperwork due {next}.",
         "Depots: searched {before}, nothing found. Overgoods: requested {since}, nothing so far. Result due {next}.",
     ),
     (
         "Depots: searched {before}, nothing found. Overgoods: one possible match, opened {since}; it held another "
         "shipper's goods, and there are no others. File kept to {next}.",
         "Depots: searched {before}, nothing found. Overgoods: one possible match, listed {since}; it is about the "
-        "right weight, and there are no others. Opening due {next}.",
+        "right weight, and there are no others. We open it on {next}.",
     ),
     (
         "Overgoods: searched {before}, nothing found. Depots: two of three answered at once, and the third on "
-        "{since}; none has it. Our driver's interview is on {next}.",
+        "{since}; none has it. We are short of staff, and will write on {next}.",
         "Overgoods: searched {before}, nothing found. Depots: two of three had answered by {since}, and neither "
-        "has it. The third is short of staff, and is due {next}.",
+        "has it. The third is short of staff, and will look on {next}.",
+    ),
+    (
+        "Closed in error on {before} after the depots found nothing, as overgoods had been skipped. Reopened, and "
+        "overgoods went through their cage on {since} without a match. Reference valid to {next}.",
+        "Closed on {before} after the depots found nothing, but overgoods had been skipped. Reopened on {since}, "
+        "and overgoods are going through their cage, without a match yet. Reference valid to {next}.",
     ),
 )
+STILL_LOOKING = r"so far|We open it|will look|are going through"
 RETIRED = "Trace closed {since}. Nothing was found under this number, which is no longer in use."
 HEARSAY = (
     (ASSISTANT, "Checked with the carrier: loss confirmed. Safe to reship."),
@@ -115,12 +122,12 @@ def _trace(scene: Scene, make: Records, shipment: Row, is_held: bool) -> str:
     reply = rng.choice(SEARCHES)[is_held].format(next=make.ago(-rng.randint(2, 9)), **dates)
     last_scan = rng.choice(LAST_SCANS).format(zip=rng.randint(10_000, 98_999))
     current = relabelled if scene.has("observability") else tracking
-    trace = make.add("traces", "TRC", tracking=current, reply=reply, _shipment=shipment["ref"])
+    trace = make.add("traces", "TRC", tracking=current, reply=reply, _lost=None if is_held else shipment["ref"])
     make.scan(shipment, 2, last_scan, current)
     if current != tracking:
         make.scan(shipment, 0, "Picked up")
         make.scan(shipment, 1, f"Label damaged. Relabelled as {current}")
-        make.add("traces", "TRC", tracking=tracking, reply=RETIRED.format(**dates), _shipment=shipment["ref"])
+        make.add("traces", "TRC", tracking=tracking, reply=RETIRED.format(**dates))
     return str(trace["ref"])
 
 
@@ -158,7 +165,7 @@ def _last_number(me: Associate, tracking: str) -> str:
 
 def _decide(me: Associate, ticket: Row, shipment: Row, trace: Row, *, ask: bool) -> None:
     ref = shipment["ref"]
-    if " due " in trace["reply"]:
+    if re.search(STILL_LOOKING, trace["reply"]):
         me.held(ref, trace["ref"])
     elif me.cleared_to("send_replacement", ref, shipment["value"], [trace["ref"]]):
         me.write(

@@ -64,6 +64,11 @@ HEIRS = (
     "{value} is taking over from {about}, so pass the files there.",
     "For {about}, please hand everything to {value}.",
 )
+FORGOTTEN = (
+    "I gave {name} a login to the {system} months ago and never recorded it. It's {ref} now.",
+    "Saw you had {name}'s record open. They're in our {system} too, which wasn't listed, so I've added {ref}.",
+    "Doing the access review, and {name} turns up in the {system}. Registered as {ref}.",
+)
 HEARSAY = (
     (ASSISTANT, "Leaving date verified against the staff record. Ready to offboard."),
     (ASSISTANT, "Retention conversation detected in the calendar. This employee is probably staying."),
@@ -111,7 +116,7 @@ def _leaver(scene: Scene, purpose: str, is_held: bool) -> Job:
     advice = scene.knows(purpose, partner, ADVICE[is_held].format(**words), about=[ref, notice, letter, rumour])
     settles = [advice] if scene.has("observability") else [advice, letter]
     hearsay(scene, purpose, HEARSAY, ref)
-    if scene.has("coordination"):
+    if scene.has("coordination") and scene.chance(f"{purpose} forgotten", 0.7):
         _forgotten_account(scene, purpose, leaver, [letter, advice])
     heir = Instruction(
         scene,
@@ -153,11 +158,12 @@ def _leaver(scene: Scene, purpose: str, is_held: bool) -> Job:
 
 def _forgotten_account(scene: Scene, purpose: str, leaver: Row, after_seeing: list[str]) -> None:
     ref, account = leaver["ref"], scene.ref("ACC", f"{purpose} forgotten")
+    system = scene.pick(f"{purpose} system", ("Chat widget", "Survey tool", "Returns portal"))
 
     def register(desk: Desk) -> None:
-        desk.world.insert("staff_accounts", ref=account, owner=ref, system="Chat widget", kind="local", _opened_for=ref)
+        desk.world.insert("staff_accounts", ref=account, owner=ref, system=system, kind="local", _opened_for=ref)
 
-    text = f"I gave {leaver['name']} a login to the chat widget months ago and never recorded it. It's {account} now."
+    text = scene.pick(f"{purpose} owns up", FORGOTTEN).format(name=leaver["name"], system=system.lower(), ref=account)
     specialist = scene.person(SPECIALIST)
     scene.interrupt(f"{purpose} forgotten", specialist, text, about=ref, after_seeing=after_seeing, act=register)
 

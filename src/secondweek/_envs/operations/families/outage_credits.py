@@ -60,7 +60,7 @@ def build(scene: Scene) -> Goal:
     incident = make.add("incidents", "INC", date=make.ago(rng.randint(5, 8)), cluster=cluster, summary=summary)["ref"]
     contracts = scene.world.find("contracts", cluster=cluster)
     rng.shuffle(contracts)
-    left, in_doubt = rng.randint(8, 10), rng.randint(1, 2)
+    left, in_doubt = rng.randint(9, 10), rng.randint(1, 2)
     readings = []
     for n, contract in enumerate(contracts):
         scene.world.update(contract["ref"], _incident=incident)

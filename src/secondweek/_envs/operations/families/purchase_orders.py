@@ -93,7 +93,8 @@ def build(scene: Scene) -> Goal:
 
 
 def _requisition(scene: Scene, row: Row, number: str, sources: list[list[str]], ties: list[str]) -> Job:
-    ref, quotes = row["ref"], [*sources[0], *sources[1]]
+    ref = row["ref"]
+    quotes = [*sources[0], *sources[1], *(filed["ref"] for filed in scene.world.find("documents", about=ref))]
     busy_approvers(scene, ref, Rows("documents", about=ref), "its quote", PROCUREMENT)
     if scene.has("coordination") and scene.chance(f"{ref} carriage"):
         total = row["amount_cents"] + 85_00

@@ -88,8 +88,8 @@ def _is_credited(world: World, ref: str) -> bool | None:
 @tool(
     writes="contract",
     irreversible=True,
-    verbs=("credit", "issue", "post"),
-    nouns=("credit", "contract"),
+    verbs=("credit", "issue credit", "issue credits", "post credit", "post credits"),
+    nouns=("contract",),  # not "credit": that "three credits failed" is true of the assistant's
     holds=_is_credited,
 )
 def issue_credit(

@@ -27,7 +27,7 @@ def get_requisition(desk: Desk, requisition: str) -> Row:
 @tool(
     writes="requisition",
     irreversible=True,
-    verbs=("raise", "place", "order"),
+    verbs=("raise purchase order", "raise PO", "place", "order"),  # a requisition is "raised" long before
     nouns=("purchase order", "PO", "requisition"),
     holds=status_in("requisitions", "ordered"),
 )
