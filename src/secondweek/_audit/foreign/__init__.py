@@ -1,0 +1,1 @@
+"""Audits graders that other people wrote."""
