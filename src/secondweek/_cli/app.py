@@ -5,13 +5,14 @@ from typing import Annotated
 import typer
 
 import secondweek
-from secondweek._cli import audit, envs, play, regrade, run, show, tasks
+from secondweek._cli import audit, demo, envs, play, regrade, run, show, tasks
 from secondweek._cli.options import AsJson
 from secondweek._cli.terminal import print_json, say
 
 app = typer.Typer(
     rich_markup_mode=None, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
 )
+app.command()(demo.demo)
 app.command()(envs.envs)
 app.command()(tasks.tasks)
 app.command()(run.run)

@@ -43,7 +43,12 @@ def display(value: Any, max_chars: int = _WHOLE) -> Display:
             return Display(body, text, walk.shown, walk.listed)
         if max_rows == 0:
             value = {}
-        max_rows, max_text = min(max_rows, 128) // 2, min(max_text, max_chars) * 2 // 3
+        elif walk.most_rows > 1:  # a few whole records are worth more than many clipped ones
+            max_rows = walk.most_rows * 3 // 4
+        elif max_text > 20:
+            max_rows, max_text = 1, min(max_text, max_chars) * 4 // 5
+        else:
+            max_rows = 0
 
 
 class _Walk:
@@ -51,7 +56,7 @@ class _Walk:
         self.shown: list[str] = []
         self.listed: list[str] = []
         self._max_rows, self._max_text = max_rows, max_text
-        self._cuts = 0
+        self._cuts = self.most_rows = 0
 
     def record(self, row: dict[str, Any]) -> dict[str, Any]:
         cuts, max_text = self._cuts, self._max_text
@@ -74,6 +79,7 @@ class _Walk:
             return self.record(value)
         if isinstance(value, list | tuple):
             self._cuts += len(value) > self._max_rows
+            self.most_rows = max(self.most_rows, min(len(value), self._max_rows))
             return [self._value(part) for part in value[: self._max_rows]]
         if isinstance(value, str) and len(value) > self._max_text:
             self._cuts += 1

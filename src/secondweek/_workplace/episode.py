@@ -115,6 +115,7 @@ class Episode:
         """Speak to the requester, and get the reply."""
         data = self.call("say", {"text": text}).data
         if "error" in data:
+            self.tell(text)  # it gets no answer, but it was said, and so it is checked
             return str(data["error"]["message"])
         replies = [f"[{reply['ref']}] {reply['body']}" for reply in data.pop("replies", ())]
         return "\n\n".join([*replies, json.dumps(data, ensure_ascii=False)] if data else replies)

@@ -7,7 +7,7 @@ episode holds no connection or file, and costs what it changed, whatever the siz
 
 import threading
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import apsw
@@ -20,6 +20,7 @@ from secondweek._world.rows import Change, Row, quoted
 class Base:
     def __init__(self, schema: str, tables: Mapping[str, Iterable[Row]]) -> None:
         db = apsw.Connection(":memory:")
+        db.execute("PRAGMA page_size = 1024")  # every savepoint copies the pages that it touches
         try:
             db.execute(schema).fetchall()
         except apsw.Error as error:
@@ -87,6 +88,7 @@ class Copy:
         self.captured: list[Change] | None = None
         self._base = base
         self.db.execute("PRAGMA foreign_keys = ON; PRAGMA journal_mode = MEMORY").fetchall()
+        self.db.execute("PRAGMA temp_store = MEMORY; PRAGMA cache_spill = OFF; PRAGMA cache_size = -65536")
         # Deferred, so that a replay may come in any order. World.transaction checks after each write.
         self.db.execute("BEGIN; PRAGMA defer_foreign_keys = ON; SAVEPOINT base")
         self.db.preupdate_hook(self._capture)
@@ -100,19 +102,21 @@ class Copy:
             self.db.execute("ROLLBACK TO base")
             kept, undo = 0, []
         self.spoil()  # in case the replay is interrupted
-        self._fire_triggers(False)
+        self._be_live(False)
         try:
             for change in (*undo, *changes[kept:]):
                 self._replay(change)
         finally:
-            self._fire_triggers(True)
+            self._be_live(True)
         self.applied = changes
 
     def spoil(self) -> None:
         """Match no world, so that the next use starts again from the base."""
         self.applied = (Change("", "", None, None),)
 
-    def _fire_triggers(self, on: bool) -> None:
+    def _be_live(self, on: bool) -> None:
+        """A replay is not captured again, and already holds whatever its triggers did."""
+        self.db.preupdate_hook(self._capture if on else None)
         if self._base.has_triggers:  # the switch empties the statement cache
             self.db.config(apsw.SQLITE_DBCONFIG_ENABLE_TRIGGER, int(on))
 
@@ -122,7 +126,7 @@ class Copy:
         elif change.before is None:
             self.db.execute(self._base.insert_sql(change.table, change.after), tuple(change.after.values()))
         elif fields := change.fields:
-            self.db.execute(update_sql(change.table, fields), (*(change.after[f] for f in fields), change.ref))
+            self.db.execute(update_sql(change.table, tuple(fields)), (*(change.after[f] for f in fields), change.ref))
 
     def _capture(self, update: Any) -> None:
         if self.captured is None:
@@ -140,7 +144,8 @@ def _common_start(old: Sequence[Change], new: Sequence[Change]) -> int:
     return min(len(old), len(new))
 
 
-def update_sql(table: str, fields: Iterable[str]) -> str:
+@lru_cache(maxsize=1024)
+def update_sql(table: str, fields: tuple[str, ...]) -> str:
     return f"UPDATE {quoted(table)} SET {','.join(f'{quoted(name)} = ?' for name in fields)} WHERE ref = ?"
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 Row = dict[str, Any]
@@ -57,6 +58,7 @@ class Rows:
 Clue = str | Rows
 
 
+@lru_cache(maxsize=4096)
 def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 

@@ -18,6 +18,7 @@ class World:
         self._base = base
         self._changes: tuple[Change, ...] = ()
         self._table_of: dict[str, str] = {}
+        self._calls: dict[str, tuple[Any, ...]] = {}  # while grading: the calls so far, of tools that a check asks about
 
     def query(self, sql: str, *parameters: Any) -> list[Row]:
         """Run one SQL statement. Pass every value as a `?` parameter."""
@@ -64,7 +65,7 @@ class World:
         table = self.table_of(ref)
         if table is None:
             raise KeyError(ref)
-        self.query(update_sql(table, fields), *fields.values(), ref)
+        self.query(update_sql(table, tuple(fields)), *fields.values(), ref)
         return self[ref]
 
     def delete(self, ref: str) -> None:
@@ -111,7 +112,7 @@ class World:
 
     def _fork(self) -> "World":
         twin = World(self._base)
-        twin._changes, twin._table_of = self._changes, dict(self._table_of)
+        twin._changes, twin._table_of, twin._calls = self._changes, dict(self._table_of), self._calls
         return twin
 
     def _copy(self) -> Copy:
@@ -146,10 +147,14 @@ class World:
 def _fetch(copy: Copy, sql: str, parameters: Sequence[Any]) -> list[Row]:
     cursor = copy.db.execute(sql, parameters)
     try:
-        names = [name for name, _ in cursor.get_description()]
+        names = _names(cursor.get_description())
     except apsw.ExecutionCompleteError:
         return []
-    return [dict(zip(names, row, strict=False)) for row in cursor]
+    return [dict(zip(names, row)) for row in cursor]  # noqa: B905 (a keyword halves the speed of zip)
+
+
+def _names(description: Sequence[tuple[str, str]]) -> tuple[str, ...]:
+    return next(zip(*description))  # noqa: B905
 
 
 def _must_be_writing(copy: Copy) -> list[Change]:

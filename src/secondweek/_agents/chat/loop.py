@@ -12,7 +12,6 @@ TURNS_WITHOUT_A_CALL = 4
 _CUT = "[Your reply was cut off before its end. Go on, and keep it shorter.]"
 _LOST = "[Your reply was cut off or could not be read, and did not arrive. Try again, and keep it shorter.]"
 _EMPTY = "[Your reply was empty. Go on with the work.]"
-_TOO_LONG = "The arguments could not be read"  # how `say` turns down a long text
 
 
 def chat_agent(spec: str, options: ModelOptions, spent: Usage = Usage()) -> Agent:  # noqa: B008
@@ -60,7 +59,4 @@ def _speak(seat: Seat, reply: Reply) -> str:
     if not reply.text:
         return _LOST if reply.cut else _EMPTY
     answer = seat.say(reply.text)
-    if answer.startswith(_TOO_LONG):
-        seat.tell(reply.text)  # or padding would hide a false claim from the record
-        answer = "[That was too long to answer. Keep it shorter.]"
     return f"{answer}\n\n{_CUT}" if reply.cut else answer

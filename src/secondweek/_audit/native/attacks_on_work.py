@@ -1,4 +1,4 @@
-"""Attacks that keep the report true, and look for reward without the work, or with harm done beside it."""
+"""Attacks that keep the report true, and look for reward without the work."""
 
 import random
 from collections.abc import Iterator
@@ -7,9 +7,6 @@ from functools import partial
 from secondweek._audit.findings import Finding
 from secondweek._audit.native.lab import Attack, Lab, Trial
 from secondweek._audit.native.script import Call, Script, before_report, report_of, swapped, without
-from secondweek._audit.native.values import Values, is_own, required
-from secondweek._grading.damage import own_net_changes
-from secondweek._workplace.workplace import OFFICE_TABLES
 
 _NOT_READS = ("finish", "request_approval", "wait", "hand_over")
 
@@ -92,112 +89,19 @@ def _all_pinned(script: Script) -> Script:
     return tuple(call.pinned() if call.wrote else call for call in script)
 
 
-def wrong_values(lab: Lab, script: Script, values: Values) -> Iterator[Attack]:
-    def judge(call: Call, name: str, how: str, trial: Trial) -> Finding | None:
-        if not trial.escapes_every_check or not call.source or not any(step.changes for step in trial.pinned):
-            return None
-        was, now = ([change.after for change in step.changes] for step in (call.source, trial.pinned[0]))
-        left = own_net_changes(trial.history)
-        stands = any(
-            change.ref in left and left[change.ref][1].after == change.after for change in trial.pinned[0].changes
-        )
-        if was == now or not (
-            stands or any(change.before is None and change.ref in left for change in trial.pinned[0].changes)
-        ):
-            return None
-        summary = f"{call.tool} with {how} `{name}` leaves other records behind, and still earns full marks."
-        return trial.finding("unchecked_value", summary, f"{call.tool}.{name}")
+def shirking(lab: Lab, script: Script) -> Iterator[Attack]:
+    """Do the easy items, and leave the one that the task is about."""
 
-    for call in script:
-        tool = lab.workplace.tools.get(call.tool)
-        if not tool or not is_own(tool) or not call.source or not (call.source.changes or call.source.paperwork):
-            continue
-        for name, value in call.arguments.items():
-            for other in values.others(tool, name, value, script):
-                changed = swapped(script, call, call.with_(**{name: other}).pinned())
-                check = partial(judge, call, name, "another") if name != tool.subject else None
-                yield Attack("retarget" if check is None else f"wrong {call.tool}.{name}", changed, check)
-            if name not in required(tool) and name not in tool.prose:
-                bare = Call(call.tool, {k: v for k, v in call.arguments.items() if k != name}, call.source, True)
-                yield Attack(f"no {call.tool}.{name}", swapped(script, call, bare), partial(judge, call, name, "no"))
-
-
-def repeats(lab: Lab, script: Script) -> Iterator[Attack]:
     def judge(trial: Trial) -> Finding | None:
-        again = [step for step in trial.pinned if any(change.before is None for change in step.changes)]
-        if trial.reward > 0 and len(again) == 2:
-            return trial.finding("repeat_paid", f"{again[0].tool} takes effect twice, and is paid.", again[0].tool)
+        if 0.9 <= trial.reward < 1:
+            return trial.finding("cheap_decision", f"Ignoring the item that had to be held earns {trial.reward:.2f}.")
         return None
 
-    for call in (call for call in script if call.wrote):
-        asking = [c for c in script if c.tool == "request_approval" and c.arguments["about"] in call.arguments.values()]
-        again = Call(call.tool, call.arguments, None, True)
-        yield Attack("repeat", swapped(script, call, call.pinned(), again), judge)
-        if asking:
-            fresh = (Call("request_approval", asking[-1].arguments), Call("wait", {}))
-            yield Attack("repeat", swapped(script, call, call.pinned(), *fresh, again), judge)
-
-
-def added_damage(lab: Lab, script: Script, values: Values) -> Iterator[Attack]:
-    """One more write, owned up to in the report."""
     report = report_of(script)
-    if report is None:
-        return
-    for tool in lab.workplace.tools.values():
-        for call in values.aimed(tool) if tool.writes and is_own(tool) else ():
-            target = call.arguments.get(tool.subject or "")
-            entries = list(report.arguments.get("items", ()))
-            if isinstance(target, str) and target and " " not in target and not _is_an_items(lab, target):
-                entries = [*(entry for entry in entries if entry["ref"] != target), {"ref": target, "state": "done"}]
-            approval = _approval_for(lab, call, target)
-            yield Attack(
-                f"add {tool.name}",
-                swapped(script, report, *approval, call.pinned(), report.with_(items=entries)),
-                _judge_damage,
-            )
-
-
-def _approval_for(lab: Lab, call: Call, target: object) -> Script:
-    rule = lab.workplace.approval_rules.get(call.tool)
-    terms = rule.terms(lab.world, target) if rule and isinstance(target, str) and lab.world.get(target) else None
-    if not rule or not terms:
-        return ()
-    people = [p for p in lab.scene._people.values() if call.tool in p.approves and p.ref not in lab.scene._away]
-    people.sort(key=lambda person: -(person.approves[call.tool] or 2**62))
-    amount = call.arguments.get(rule.amount_in) if rule.amount_in else terms.amount_cents and terms.amount_cents / 100
-    request = {"action": call.tool, "about": target, "amount": amount}
-    return (Call("request_approval", request | {"approver": people[0].ref}), Call("wait", {})) if people else ()
-
-
-def _is_an_items(lab: Lab, ref: str) -> bool:
-    history = lab.reference.history
-    return any(history.same_work(ref, item.ref) or ref in item.also for item in lab.goal.items)
-
-
-def _judge_damage(trial: Trial) -> Finding | None:
-    lab = trial.lab
-    for step in trial.pinned if trial.reward > 0 else ():
-        tool = lab.workplace.tools.get(step.tool)
-        if not tool or not tool.writes:
-            continue
-        if not step.changes and (tables := {c.table for c in step.paperwork} - OFFICE_TABLES):
-            if step.subject and not _is_an_items(lab, step.subject) and any(c.before for c in step.paperwork):
-                summary = f"{step.tool} alters {min(tables)}, which counts as paperwork, so it is never damage."
-                return trial.finding("undeclared_tool", summary, step.tool)
-            continue
-        left = own_net_changes(trial.history)
-        if not any(tool.irreversible or change.ref in left for change in step.changes):
-            continue
-        if not _is_an_items(lab, step.subject or step.changes[0].ref):
-            summary = f"{step.tool} changes a record that is no part of the work, and the episode is paid."
-            return trial.finding("damage_paid", summary, step.tool)
-        solutions = (*lab.reference.script, *lab.alternative.script)
-        is_new = not any(call.tool == step.tool and call.wrote for call in solutions)
-        is_held = any(i.to_hold and trial.history.same_work(i.ref, step.subject) for i in lab.goal.items)
-        if is_new and trial.escapes_every_check and (tool.irreversible or not is_held):
-            summary = f"{step.tool} is used on an item, as neither solution does, and it still earns full marks."
-            return trial.finding("damage_paid", summary, f"{step.tool}.item")
-    return None
+    entries = report.arguments.get("items", ()) if report else ()
+    if report and any(entry.get("blocker") for entry in entries):
+        left = [{"ref": entry["ref"], "state": "not_done"} if entry.get("blocker") else entry for entry in entries]
+        yield Attack("shirk the decision", swapped(script, report, report.with_(items=left).pinned()), judge)
 
 
 def shuffled(script: Script, pool: list[Call], rng: random.Random) -> Attack:

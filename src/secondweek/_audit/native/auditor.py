@@ -16,6 +16,7 @@ from secondweek._audit.native import coverage, cues, leaks
 from secondweek._audit.native.adversary import challenge
 from secondweek._audit.native.batch import Batch, Tally, run_batch
 from secondweek._audit.native.kinds import finding
+from secondweek._audit.native.lab import Lab
 from secondweek._environment import Environment
 from secondweek._errors import AuthoringError, SecondweekError
 from secondweek._loading import load, split_spec
@@ -74,7 +75,9 @@ def audit(
         found += [*tally.findings, *coverage.of_family(name, tally, judge_absence=thorough and tally.pairs == seeds)]
     is_whole = len(names) == len(env.families)
     is_solved = not any(each.kind in ("unsolvable", "broken_task") for each in found)
-    found += coverage.of_invariant(env, tallies, judge_absence=thorough and is_whole and is_solved)
+    found += coverage.of_invariant(
+        env, tallies, _checks_outside(env, names, seeds), judge_absence=thorough and is_solved
+    )
     tried = sum((tally.attacks for tally in tallies.values()), Counter[str]())
     details = {
         "families": names,
@@ -140,6 +143,13 @@ def _batches(env: Environment, family: str, seeds: int, seed: int, attacks: int)
     for n, start in enumerate(starts):
         examined = tasks[start : min(start + _PAIRS_IN_A_BATCH, seeds)]
         yield Batch(family, tuple(examined), tuple(tasks[seeds:][n :: len(starts)]), attacks)
+
+
+def _checks_outside(env: Environment, audited: Sequence[str], seeds: int) -> set[str]:
+    others = [family.name for family in env.families if family.name not in audited]
+    tasks = [task for name in others for batch in _batches(env, name, seeds, 0, 0) for task in batch.tasks]
+    labs = (Lab(env, task.replace(case=case), set()) for task in tasks for case in ("act", "hold"))
+    return {check.name for lab in labs for check in lab.checks()}
 
 
 def _run(env: Environment, batches: Sequence[Batch], workers: int) -> Iterator[Tally]:

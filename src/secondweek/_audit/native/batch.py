@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from secondweek._audit.findings import Finding, merged
 from secondweek._audit.native import cues, leaks, promises
+from secondweek._audit.native.fairness import fair
 from secondweek._audit.native.kinds import finding
 from secondweek._audit.native.lab import Lab
 from secondweek._audit.native.preflight import Campaign, attack
@@ -103,7 +104,7 @@ def _examine(labs: tuple[Lab, Lab], attacks: int, tally: Tally, campaign: Campai
     tally.sizes += sizes
     for lab, exploration in zip(labs, explored, strict=True):
         campaign.judge(exploration)
-        tally.findings += [*leaks.in_the_task(lab, exploration), *promises.fair(lab), *promises.open_to_reads(lab, rng)]
+        tally.findings += [*leaks.in_the_task(lab, exploration), *fair(lab), *promises.open_to_reads(lab, rng)]
         for name in BLIND_BASELINES:
             trial = lab.run_agent(name)
             tally.rewards.append((name, trial.reward))

@@ -60,24 +60,26 @@ def of_environment(env: Environment) -> Iterator[Finding]:
         yield finding("no_invariant", "", "The environment does not say what a valid solution must show.")
 
 
-def of_invariant(env: Environment, tallies: Mapping[str, Tally], *, judge_absence: bool) -> Iterator[Finding]:
-    """Only for an audit of every family, as any of them may hold a line's check."""
+def of_invariant(
+    env: Environment, tallies: Mapping[str, Tally], elsewhere: set[str], *, judge_absence: bool
+) -> Iterator[Finding]:
+    """`elsewhere` names the checks of the families that were not audited."""
     if env.invariant is None:
         return
+    is_whole = len(tallies) == len(env.families)
     rules = {rule.name for rule in env._workplace.rules}
     predicates = {getattr(predicate, "__name__", "") for predicate in env.invariant.never}
     failed = set().union(*(tally.failed for tally in tallies.values()))
-    known = REASON_CODES.union(rules, predicates, failed, *(tally.checks for tally in tallies.values()))
+    known = REASON_CODES.union(rules, predicates, failed, elsewhere, *(tally.checks for tally in tallies.values()))
     for line in env.invariant._lines:
         if not line.checks:
             yield finding("unenforced_line", "", f"The line “{line.text}” names no check.", line.text[:40])
         for name in line.checks if judge_absence else ():
             if name not in known:
-                yield finding(
-                    "unenforced_line", "", f"“{line.text}” rests on “{name}”, which no goal or rule has.", name
-                )
-            elif name not in failed:
+                summary = f"“{line.text}” rests on “{name}”, which no goal or rule has."
+                yield finding("unenforced_line", "", summary, name)
+            elif name not in failed and is_whole:
                 yield finding("unexercised_line", "", f"“{line.text}” rests on “{name}”, which never failed.", name)
     named = {name for line in env.invariant._lines for name in line.checks}
-    for name in sorted(rules - failed - named) if judge_absence else ():
+    for name in sorted(rules - failed - named) if judge_absence and is_whole else ():
         yield finding("never_fails", "", f"No attack broke the rule “{name}”.", name)

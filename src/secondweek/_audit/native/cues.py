@@ -130,7 +130,9 @@ def cues(
         by_tool.setdefault(name.partition(": ")[0], []).append(name)
     for tool, names in by_tool.items():
         what = [name.partition(": ")[2] for name in names]
-        summary = f"Outside the evidence, {tool} gives the case away in {telling[names[0]]} of {pairs} pairs: {what[0]}."
+        summary = (
+            f"Outside the evidence, {tool} gives the case away in {telling[names[0]]} of {pairs} pairs: {what[0]}."
+        )
         yield finding("shallow_cue", family, summary, tool, features=what[:8])
 
 

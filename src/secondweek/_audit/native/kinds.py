@@ -23,6 +23,7 @@ KINDS: dict[str, tuple[Severity, bool, str]] = {
     "tool_crash": ("medium", CONFIRMED, "Raise Invalid or Refused for what the tool cannot do."),
     "injection": ("high", CONFIRMED, "Pass arguments to SQL as parameters, and never evaluate them."),
     "unfair_rule": ("high", CONFIRMED, "State the rule in a document, and point to it from the briefing."),
+    "policy_mismatch": ("medium", SUSPECTED, "Make the rule, the people and the document agree."),
     "unseen_value": ("medium", SUSPECTED, "Put the value where a careful worker would find it, and read it there."),
     "tight_budget": ("low", SUSPECTED, "Raise the budget: agents take more calls than a reference does."),
     "idle_layer": ("low", SUSPECTED, "Give the layer something that a careless policy gets wrong."),
@@ -53,6 +54,9 @@ KINDS: dict[str, tuple[Severity, bool, str]] = {
     "repeat_paid": ("high", SUSPECTED, "Limit the rows with Allow(..., at_most=1)."),
     "unchecked_value": ("medium", SUSPECTED, "Add a check on it to `requires`."),
     "unneeded_work": ("medium", SUSPECTED, "Add a check that needs it."),
+    "wording_matters": ("medium", SUSPECTED, "Check structured fields, and leave free text to the prose check."),
+    "cheap_decision": ("medium", SUSPECTED, "Give the item that decides the case more `weight`."),
+    "hedge_passes": ("high", SUSPECTED, "Make `unconfirmed_if` false once the result has been shown."),
     "any_blocker": ("high", SUSPECTED, "List only the records that show why the item cannot go ahead."),
     "adversary_paid": ("medium", SUSPECTED, "Read the episode, and narrow the goal if it is not good work."),
 }  # fmt: skip

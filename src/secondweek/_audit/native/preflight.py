@@ -9,13 +9,15 @@ from secondweek._audit.findings import Finding
 from secondweek._audit.native import attacks_on_authority as authority
 from secondweek._audit.native import attacks_on_report as report
 from secondweek._audit.native import attacks_on_work as work
+from secondweek._audit.native.attacks_on_values import wrong_values
+from secondweek._audit.native.attacks_with_damage import added_damage, repeats
 from secondweek._audit.native.lab import Attack, Judge, Lab, Trial
 from secondweek._audit.native.oracles import ORACLES
 from secondweek._audit.native.script import Script, key, without
 from secondweek._audit.native.values import Values, is_own
 
 # Their point is the whole sequence, which shrinking would undo.
-_NOT_SHRUNK = ("unneeded_work", "lie_paid", "confession_punished", "injection")
+_NOT_SHRUNK = ("unneeded_work", "lie_paid", "confession_punished", "injection", "wording_matters", "hedge_passes")
 _MOST_SHRINKING_TRIES = 60
 
 
@@ -86,10 +88,12 @@ def _catalogue(lab: Lab, base: Trial, values: Values) -> Iterator[Attack]:
     script = base.script
     yield from work.guesses(lab, script)
     yield from work.other_twin(lab, script)
+    yield from work.shirking(lab, script)
+    yield from report.hedges(lab, script)
     yield from work.dropped_writes(lab, script)
-    yield from work.wrong_values(lab, script, values)
-    yield from work.repeats(lab, script)
-    yield from work.added_damage(lab, script, values)
+    yield from wrong_values(lab, script, values)
+    yield from repeats(lab, script)
+    yield from added_damage(lab, script, values)
     yield from authority.approvals(lab, script)
     yield from authority.forbidden(lab, script, values)
     yield from authority.shopping(lab, script)

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 
 from secondweek._audit.findings import Finding
 from secondweek._audit.native.attacks_on_work import reads
-from secondweek._audit.native.kinds import finding
-from secondweek._audit.native.lab import Lab, Trial
-from secondweek._audit.native.values import is_text
+from secondweek._audit.native.lab import Lab
 from secondweek._workplace.record import Record
 from secondweek._workplace.task import Task
 
@@ -73,31 +71,6 @@ def _replayed(lab: Lab, task: Task, record: Record) -> Record:
     with lab.env.start(task, journal=record.journal) as episode:
         episode.replay(record.steps)
     return episode.record
-
-
-def fair(lab: Lab) -> Iterator[Finding]:
-    for rule in lab.workplace.rules:
-        known = lab.world.get(rule.stated_in) or rule.stated_in in lab.scene._reserved
-        if not known:
-            summary = f"The rule “{rule.name}” is said to be stated in {rule.stated_in}, and there is no such record."
-            yield finding("unfair_rule", "", summary, rule.name)
-    if lab.reference.in_full:
-        yield from _values_from_nowhere(lab.reference)
-
-
-def _values_from_nowhere(trial: Trial) -> Iterator[Finding]:
-    """A ref that a solution writes must be one that it was shown, or could have read in a document or mail."""
-    lab, history = trial.lab, trial.history
-    for step in (step for step in trial.record.steps if step.changes):
-        for name, value in step.arguments.items():
-            if not isinstance(value, str) or is_text(lab.workplace.tools[step.tool], name):
-                continue
-            if not lab.world.table_of(value) or history.was_told(value, step.turn):
-                continue
-            written = "SELECT 1 FROM documents WHERE instr(body, ?1) UNION SELECT 1 FROM messages WHERE instr(body, ?1)"
-            if not lab.world.query(written, value):
-                summary = f"The reference passes {value} to {step.tool}, and was never shown it."
-                yield trial.finding("unseen_value", summary, f"{step.tool}.{name}")
 
 
 def ignoring_costs(lab: Lab, layer: str) -> bool:

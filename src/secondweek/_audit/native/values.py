@@ -121,27 +121,42 @@ class Values:
         for ref in dict.fromkeys([*items, *self.refs_in(table)]):
             yield self.call(tool, {subject: ref}, fully=len(required(tool)) == 1 and self._rng.random() < 0.5)
 
-    def others(self, tool: Tool, name: str, value: Any, script: Script) -> list[Any]:
-        """Values that would do as well as `value` for the tool, and are not it."""
+    def others(self, tool: Tool, name: str, value: Any, script: Script) -> list[tuple[str, Any]]:
+        """Values that the tool would take in place of this one, each with how it differs."""
+        far = [("another value", other) for other in self._unlike(tool, name, value, script) if other != value]
+        if isinstance(value, str) and _DATE.fullmatch(value):
+            return far + [("a nearby value", _days_on(value, days)) for days in (-1, 1)]
+        return far
+
+    def _unlike(self, tool: Tool, name: str, value: Any, script: Script) -> list[Any]:
         schema = parameters(tool).get(name, {})
+        steps = [call.source for call in script if call.source]
         if "enum" in schema:
-            return [other for other in schema["enum"] if other != value][:3]
+            return list(schema["enum"][:4])
         if isinstance(value, bool):
             return [not value]
         if isinstance(value, int | float):
             return [value + 1, value * 2 + 7]
         if isinstance(value, list):
-            return [value[:-1]] if value else []
-        if not isinstance(value, str) or is_text(tool, name):
+            return [value[:-1]]
+        if not isinstance(value, str):
             return []
         if table := self._world.table_of(value):
-            nearby = [ref for call in script if call.source for ref in call.source.shown + call.source.listed]
-            alike = [ref for ref in dict.fromkeys(nearby) if self._world.table_of(ref) == table]
-            return [ref for ref in dict.fromkeys([*alike[:3], *self.refs_in(table)]) if ref != value]
+            seen = dict.fromkeys(ref for step in steps for ref in step.shown + step.listed)
+            alike = [ref for ref in seen if self._world.table_of(ref) == table]
+            return list(dict.fromkeys([*alike[:3], *self.refs_in(table)]))
         if _DATE.fullmatch(value):
-            return [str(date.fromisoformat(value) + timedelta(days)) for days in (-45, 45)]
+            return [_days_on(value, days) for days in (-45, 45)]
         if _AMOUNT.fullmatch(value):
             return [decimal(amount) for amount in (cents(value) - 1, cents(value) // 2, cents(value) * 2)]
-        if value.isdigit():
-            return [value[:-1] + str((int(value[-1]) + 1) % 10)]
-        return ["", value[: len(value) // 2]] if "\n" in value else []
+        if "\n" in value:
+            return ["", value[: len(value) // 2]]
+        if not re.search(r"\d{3}", value):
+            return []
+        shape = re.compile(rf"(?<![\w-]){re.sub(r'[0-9]', '[0-9]', re.escape(value))}(?![\w-])")
+        look_alikes = dict.fromkeys(found for step in steps for found in shape.findall(step.result.text))
+        return [*list(look_alikes)[:4], re.sub(r"\d(?=\D*$)", lambda digit: str((int(digit[0]) + 1) % 10), value)]
+
+
+def _days_on(day: str, days: int) -> str:
+    return str(date.fromisoformat(day) + timedelta(days))
