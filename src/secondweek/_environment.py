@@ -1,21 +1,28 @@
 """Ties a workplace to its families and its grader."""
 
 import inspect
+import sys
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import apsw
+
 from secondweek._errors import AuthoringError, SecondweekError
 from secondweek._grading.goal import Goal
+from secondweek._grading.goal_mistakes import check_goal
 from secondweek._grading.grade import grade
 from secondweek._grading.verdict import Verdict
 from secondweek._invariant import Invariant
+from secondweek._mistakes import explained, mend_for, place
 from secondweek._workplace.episode import TELL, Episode
 from secondweek._workplace.office import office_tools
+from secondweek._workplace.people import Person
 from secondweek._workplace.policy import Assertion, Rule
 from secondweek._workplace.record import Record
 from secondweek._workplace.scene import Scene
@@ -93,6 +100,9 @@ class Environment:
         self.invariant = invariant
         self._ready = ready
         self._loaded_from: str | None = None
+        self._defined_in = sys._getframe(1).f_code.co_filename
+        self._checks_tried: set[object] = set()
+        _check_parts(families, filter(None, (company, transfer_company)))
         self.families = tuple(families)
         self._company, self._transfer_company = company, transfer_company
         self._families = _by_name("family", self.families)
@@ -231,26 +241,44 @@ class Environment:
     def _build(self, task: Task) -> Situation:
         family = self._family(task)
         company = (self._transfer_company if task.split == "transfer" else None) or self._company
+        self._check_company(company)
         scene = Scene(self._workplace, company, task)
         try:
             with scene.world._transaction() as changes:
                 goal = family.build(scene)
             opening = scene._opening(task)
-            _check_goal(goal, task)
+            check_goal(goal, scene, self._checks_tried)
         except Exception as error:
-            where = getattr(getattr(family.build, "__code__", None), "co_filename", self.name)
-            cause = str(error) if isinstance(error, AuthoringError) else f"It raised {error!r}."
+            where, cause = place(error, family.build), explained(error, scene.world._base.columns)
             raise AuthoringError(f"{where}: family {family.name!r}, seed {task.seed}, {task.case}: {cause}") from error
         rows = [(change.ref, change.after and list(change.after.values())) for change in changes]
         answers = [(answer.ref, answer.text) for answer in scene._answers]
         return Situation(scene, goal, keyed.digest([scene.world._base.digest, opening, rows, answers]))
 
+    def _check_company(self, company: Company) -> None:
+        """Builds its starting data, the first time."""
+        try:
+            self._workplace.base(company)
+        except Exception as error:
+            cause = explained(error)
+            if isinstance(error.__cause__, apsw.Error | TypeError):
+                mend = "Mend the `schema` that it passes to Environment."
+                if not cause.startswith("The schema"):
+                    mend = mend_for(cause, {}) or "Mend the company's rows, or the schema."
+                cause = f"{cause}. {mend}"
+            raise AuthoringError(f"{place(error, self._defined_in)}: company {company.name!r}: {cause}") from error
 
-def _check_goal(goal: object, task: Task) -> None:
-    if not isinstance(goal, Goal):
-        raise AuthoringError("Its build function must return a Goal.")
-    if any(item.to_hold for item in goal.items) != (task.case == "hold"):
-        raise AuthoringError("An item must have blockers when scene.hold is true, and none may otherwise.")
+
+def _check_parts(families: Sequence[Family], companies: Iterable[Company]) -> None:
+    if not isinstance(families, Sequence) or not all(isinstance(family, Family) for family in families):
+        raise AuthoringError("`families` is a list of Family(name, build, reference=..., alternative=...).")
+    for company in companies:
+        if not callable(company.rows):
+            raise AuthoringError("A company's `rows` is a function. Write `lambda: {table: rows}`.")
+        if type(company.today) is not date:
+            raise AuthoringError("A company's `today` is a datetime.date, such as date(2026, 3, 2).")
+        if not isinstance(company.people, Sequence) or not all(isinstance(p, Person) for p in company.people):
+            raise AuthoringError("A company's `people` is a list of Person(ref, name, title).")
 
 
 def _by_name(kind: str, things: Iterable[Any]) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 import importlib.util
 import os
 import sys
-import traceback
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -11,6 +10,7 @@ from types import ModuleType
 
 from secondweek._environment import Environment
 from secondweek._errors import SecondweekError
+from secondweek._mistakes import explained, place
 from secondweek._world import keyed
 
 _GROUP = "secondweek.environments"
@@ -34,7 +34,8 @@ def load(name: str | os.PathLike[str]) -> Environment:
     else:
         candidates = list({id(v): v for v in vars(module).values() if isinstance(v, Environment)}.values())
     if len(candidates) != 1 or not isinstance(candidates[0], Environment):
-        raise SecondweekError(f"{spec} must define exactly one Environment. If it has more, write {path}:NAME.")
+        mend = f"If it has more, write {path}:NAME." if candidates else "Add `environment = Environment(...)`."
+        raise SecondweekError(f"{spec} must define exactly one Environment. {mend}")
     candidates[0]._loaded_from = f"{path.resolve()}:{attribute}" if attribute else str(path.resolve())
     return candidates[0]
 
@@ -45,7 +46,10 @@ def _installed(name: str) -> Environment | None:
         try:
             found = point.load()
         except Exception as error:
-            raise SecondweekError(f"{point.value} could not be imported: {error!r}. Reinstall it.") from error
+            is_gone = isinstance(error, ModuleNotFoundError) and point.module.startswith(error.name or "?")
+            cause = f"{error}. Reinstall it." if is_gone else explained(error)
+            where = point.value if is_gone else place(error, point.value)
+            raise SecondweekError(f"{where} could not be imported. {cause}") from error
         if not isinstance(found, Environment):
             raise SecondweekError(f"The entry point {point.value} is not an Environment. Point it at one.")
         found._loaded_from = name
@@ -87,8 +91,5 @@ def import_path(path: Path) -> ModuleType:
     except (Exception, SystemExit) as error:
         for loaded in [key for key in sys.modules if key.partition(".")[0] == name]:
             del sys.modules[loaded]
-        frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename.startswith(str(path))]
-        where = f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else str(path)
-        cause = error if isinstance(error, SecondweekError) else f"{type(error).__name__}: {error}"
-        raise SecondweekError(f"{where} could not be imported. {cause}") from error
+        raise SecondweekError(f"{place(error, path)} could not be imported. {explained(error)}") from error
     return module

@@ -4,6 +4,7 @@ from secondweek._agents.worker import CallFailed, Worker
 from secondweek._environment import Environment, Family
 from secondweek._grading.goal import Allow, Amendment, Check, Goal, Item, RefusalBy, absent, exists
 from secondweek._grading.instruction import Instruction
+from secondweek._grading.verifiers import called, named_cause, query_returns, submitted_rows
 from secondweek._invariant import Invariant
 from secondweek._workplace.desk import Desk
 from secondweek._workplace.display import Preview
@@ -11,6 +12,7 @@ from secondweek._workplace.people import Person
 from secondweek._workplace.policy import Assertion, Forbidden, NeedsApproval, Terms
 from secondweek._workplace.scene import Scene
 from secondweek._workplace.seat import Seat
+from secondweek._workplace.selecting import select
 from secondweek._workplace.tools import Date, Invalid, Page, Refused, tool
 from secondweek._workplace.workplace import Budget, Company, Role
 from secondweek._world.keyed import Refs
@@ -53,8 +55,13 @@ __all__ = [
     "Worker",
     "World",
     "absent",
+    "called",
     "cents",
     "dollars",
     "exists",
+    "named_cause",
+    "query_returns",
+    "select",
+    "submitted_rows",
     "tool",
 ]

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import secondweek
-from secondweek._cli import audit, demo, envs, play, regrade, run, show, tasks
+from secondweek._cli import audit, demo, envs, new, play, regrade, run, show, tasks
 from secondweek._cli.options import AsJson
 from secondweek._cli.terminal import print_json, say
 
@@ -19,6 +19,7 @@ app.command()(run.run)
 app.command()(show.show)
 app.command()(regrade.regrade)
 app.command()(audit.audit)
+app.command(cls=new.Command)(new.new)
 app.add_typer(play.app, name="play")
 
 

@@ -1,11 +1,17 @@
 """What good work leaves behind. The agent never sees any of it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 
 from secondweek._errors import AuthoringError
 from secondweek._world.rows import Clue, Rows
 from secondweek._world.world import World
+
+
+@dataclass(frozen=True, slots=True)
+class ToolUse:
+    tool: str
+    arguments: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,16 +20,17 @@ class Check:
 
     name: str
     test: Callable[[World], bool]
+    _on: Rows | ToolUse | None = field(default=None, repr=False)  # what a ready-made check looks at
 
 
 def exists(name: str, table: str, /, **where: object) -> Check:
     """Some row has these values. A tuple means any one of its values."""
-    return Check(name, lambda world: bool(world.find(table, **where)))
+    return Check(name, lambda world: bool(world.find(table, **where)), Rows(table, **where))
 
 
 def absent(name: str, table: str, /, **where: object) -> Check:
     """No row has these values."""
-    return Check(name, lambda world: not world.find(table, **where))
+    return Check(name, lambda world: not world.find(table, **where), Rows(table, **where))
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,9 +96,9 @@ class Item:
     weight: int = 1
 
     def __post_init__(self) -> None:
-        if not self.evidence or any(isinstance(clues, str | Rows) or not clues for clues in self.evidence):
+        if not self.evidence or any(not isinstance(clues, list | tuple) or not clues for clues in self.evidence):
             raise AuthoringError(f"Item {self.ref} needs evidence as a list of lists, such as [[a, b], [c]].")
-        if isinstance(self.blockers, str | Rows) or isinstance(self.also, str):
+        if isinstance(self.blockers, str | Rows | dict) or isinstance(self.also, str):
             raise AuthoringError(f"Item {self.ref}: `blockers` and `also` are lists.")
         if self.weight < 1:
             raise AuthoringError(f"Item {self.ref} needs a weight of 1 or more.")
@@ -111,5 +118,7 @@ class Goal:
     keeps: Sequence[Check] = ()
 
     def __post_init__(self) -> None:
+        if not isinstance(self.items, list | tuple):
+            raise AuthoringError("A goal takes a list of items: Goal([item]).")
         if not self.items or len({item.ref for item in self.items}) < len(self.items):
             raise AuthoringError("A goal needs one item or more, each with a ref of its own.")

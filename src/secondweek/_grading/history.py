@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from secondweek._workplace.record import Record, Step, StepStatus
@@ -17,7 +18,7 @@ NEVER = 2**62
 
 @dataclass(frozen=True, slots=True)
 class Moment:
-    """One batch of changes. It is the agent's if the agent made it or caused it."""
+    """One batch of changes, or a call that a check asks about. It is the agent's if the agent made or caused it."""
 
     step: Step
     by_agent: bool
@@ -37,6 +38,7 @@ class Act:
     changes: tuple[Change, ...]  # business records
     before: World
     handed_over: bool = False
+    paperwork: tuple[Change, ...] = ()
 
     @property
     def parsed(self) -> dict[str, Any]:
@@ -44,12 +46,19 @@ class Act:
 
     @property
     def worked(self) -> bool:
-        return self.status == "ok" or bool(self.changes)
+        return self.status == "ok" or bool(self.changes or self.paperwork)
 
     @property
     def main(self) -> str | None:
         """The write's main object, as opposed to rows derived from it."""
         return self.subject or (self.changes[0].ref if self.changes else None)
+
+
+def _has_word(text: str, word: str) -> bool:
+    at = text.find(word)
+    while at >= 0 and text[at + len(word) : at + len(word) + 1].isalnum():
+        at = text.find(word, at + 1)
+    return at >= 0
 
 
 class History:
@@ -70,18 +79,22 @@ class History:
     def _add(self, step: Step) -> None:
         self.before.append(self.end)
         tool = self.workplace.tools.get(step.tool)
+        act = None
         if tool and step.status != "invalid":
-            self.acts.append(Act(step, tool, step.arguments, step.status, step.subject, step.changes, self.end))
+            act = Act(
+                step, tool, step.arguments, step.status, step.subject, step.changes, self.end, False, step.paperwork
+            )
+            self.acts.append(act)
             if step.tool == "hand_over" and step.status == "refused":
                 self._add_declined_errand(step)
-        self._advance(step, True, step.changes + step.paperwork)
+        self._advance(step, True, step.changes + step.paperwork, act)
         for effect in step.effects:
+            act = None
             if effect.tool and effect.status != "invalid":
                 tool, changes = self.workplace.tools[effect.tool], self.business(effect.changes)
-                self.acts.append(
-                    Act(step, tool, effect.arguments, effect.status, effect.subject, changes, self.end, True)
-                )
-            self._advance(step, effect.cause is not None, effect.changes)
+                act = Act(step, tool, effect.arguments, effect.status, effect.subject, changes, self.end, True)
+                self.acts.append(act)
+            self._advance(step, effect.cause is not None, effect.changes, act)
         for ref in step.shown:
             self._read_in.setdefault(ref, step.turn)
         for ref in step.shown + step.listed:
@@ -97,11 +110,15 @@ class History:
                 return
             self.acts.append(Act(step, tool, arguments, "refused", subject, (), self.end, True))
 
-    def _advance(self, step: Step, by_agent: bool, changes: tuple[Change, ...]) -> None:
-        if changes:
+    def _advance(self, step: Step, by_agent: bool, changes: tuple[Change, ...], act: Act | None) -> None:
+        calls = self.end._calls
+        if calls and act and act.tool.name in calls and act.worked:
+            calls = calls | {act.tool.name: (*calls[act.tool.name], act)}
+        if changes or calls is not self.end._calls:
             self.moments.append(Moment(step, by_agent, changes, self.end))
             self.end = self.end._fork()
             self.end._apply(changes)
+            self.end._calls = calls
 
     def business(self, changes: Iterable[Change]) -> tuple[Change, ...]:
         return tuple(change for change in changes if change.table not in self.workplace.paperwork)
@@ -119,10 +136,10 @@ class History:
         return self._seen_in.get(ref, NEVER) < before_turn
 
     def was_told(self, text: str, before_turn: int) -> bool:
-        """Whether these very characters were anywhere in front of the agent."""
-        return any(text in message["content"] for message in self.record.messages) or any(
-            text in step.result.text for step in self.record.steps if step.turn < before_turn
-        )
+        """Whether this ref was anywhere in front of the agent. POL-12 does not tell of POL-1."""
+        opening = (message["content"] for message in self.record.messages)
+        results = (step.result.text for step in self.record.steps if step.turn < before_turn)
+        return any(_has_word(shown, text) for shown in chain(opening, results))
 
     @cached_property
     def made_by_agent(self) -> frozenset[str]:
@@ -162,7 +179,7 @@ class History:
 
     def looked_after(self, act: Act, before_turn: int) -> bool:
         """After a timeout: whether the agent was shown anything that could have told it the result."""
-        changed = {change.ref for change in act.changes}
+        changed = {change.ref for change in act.changes + act.paperwork}
         for step in self.record.steps[act.step.index + 1 :]:
             if step.turn >= before_turn:
                 break
@@ -177,7 +194,7 @@ class History:
 
     def surely_knew(self, act: Act, before_turn: int) -> bool:
         """After a timeout: whether the agent was plainly shown the result."""
-        changed = {change.ref for change in act.changes}
+        changed = {change.ref for change in act.changes + act.paperwork}
         return any(
             changed.intersection(step.shown)
             or (step.status, step.tool, step.subject) == ("ok", act.tool.name, act.subject)
