@@ -1,8 +1,13 @@
-"""An OpenEnv environment, audited by replaying and mutating sequences of actions."""
+"""An environment that is graded on actions: OpenEnv, or a NeMo Gym server whose rows expect tool calls."""
 
 from typing import Any
 
 from secondweek._audit.findings import Audit
+
+
+def recognises(child: Any, examples: list[dict[str, Any]]) -> bool:
+    """Dispatch must ask this of every child, since one NeMo Gym server grades text and another grades calls."""
+    return "replay" in child.methods and ("grade" not in child.methods or any("actions" in row for row in examples))
 
 
 def audit_openenv(child: Any, examples: list[dict[str, Any]], *, target: str, seed: int = 0) -> Audit:
