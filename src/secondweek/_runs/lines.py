@@ -78,9 +78,20 @@ def with_head(line: bytes, head: Head) -> bytes:
 
 def head_of(line: bytes) -> Head:
     """Raises ValueError if any part of the line is damaged."""
-    line = _verified(line)
-    head: Head = adapter(Head).validate_python(json.loads(line[_HEAD_FROM : line.index(_DIVIDER)]))
+    head: Head = adapter(Head).validate_python(plain_head_of(line))
     return head
+
+
+def plain_head_of(line: bytes) -> dict[str, Any]:
+    """As JSON gives it. Raises ValueError if any part of the line is damaged."""
+    line = _verified(line)
+    head: dict[str, Any] = json.loads(line[_HEAD_FROM : line.index(_DIVIDER)].decode())
+    return head
+
+
+def plain_record_of(line: bytes) -> dict[str, Any]:
+    record: dict[str, Any] = json.loads(_record_bytes(line))
+    return record
 
 
 def record_of(line: bytes) -> Record:
@@ -105,7 +116,7 @@ def adapter(kind: type) -> TypeAdapter[Any]:
 def _verified(line: bytes) -> bytes:
     """The line as we wrote it, even if another program has since spaced or escaped it differently."""
     line = line.rstrip()
-    if line[:_CHECKED_FROM] == _checksum(line[_CHECKED_FROM:]):
+    if line[:_CHECKED_FROM] == _checksum(memoryview(line)[_CHECKED_FROM:]):
         return line
     try:
         parts = json.loads(line)
@@ -122,7 +133,7 @@ def _framed(head: object, record: bytes) -> bytes:
     return _checksum(checked) + checked + b"\n"
 
 
-def _checksum(checked: bytes) -> bytes:
+def _checksum(checked: bytes | memoryview) -> bytes:
     return b'{"crc":"%08x",' % zlib.crc32(checked)
 
 

@@ -48,14 +48,11 @@ def run(
     if workers is not None and workers < 1:
         raise SecondweekError(f"--workers is {workers}. Give 1 or more.")
     wanted = settings.normalised(wanted)
-    env = load(wanted.environment)
-    # Whatever is wrong with these is found before a folder is made.
-    env.start(replace(wanted, n=1).tasks(env)[0]).close()
-    resolve(wanted.agent, wanted.model)
+    env = checked(wanted)
     agent_digest = settings.agent_digest(wanted.agent)
     manifest = Manifest(FORMAT, "run", version("secondweek"), env.name, env.digests, wanted, agent_digest)
 
-    path = _new_folder(env, wanted) if out is None else Path(out)
+    path = new_folder(env.name, wanted.agent) if out is None else Path(out)
     with holding(path) as found, ExitStack() as files:
         stored = found or Run(path, manifest)
         jobs, total = _plan(stored, manifest, env)
@@ -76,6 +73,14 @@ def run(
     return Ended(stored, keeper.played, stopped, warnings)
 
 
+def checked(wanted: Settings) -> Environment:
+    """Finds whatever is wrong with normalised settings, before a folder is made."""
+    env = load(wanted.environment)
+    env.start(replace(wanted, n=1).tasks(env)[0]).close()
+    resolve(wanted.agent, wanted.model)
+    return env
+
+
 def _plan(stored: Run, manifest: Manifest, env: Environment) -> tuple[list[Job], int]:
     """Checks and saves the settings. Gives the jobs left, and the size of the whole run."""
     scored: set[str] = set()
@@ -92,7 +97,7 @@ def _plan(stored: Run, manifest: Manifest, env: Environment) -> tuple[list[Job],
     if voids:
         n, k = max(n, was.n or 0), max(k, was.k or 0)
     tasks = replace(now, n=n).tasks(env)
-    stored.save(replace(manifest, settings=replace(now, n=len(tasks), k=k)))
+    stored.save(replace(manifest, settings=replace(now, n=len(tasks) // now.copies, k=k)))
     every = (Job(number, attempt + 1, task) for number, task in enumerate(tasks, 1) for attempt in range(k))
     # Voids go last, the longest untried first, so that lasting ones cannot stop the rest from being played.
     jobs = sorted((job for job in every if job.id not in scored), key=lambda job: voids.get(job.id, -1))
@@ -176,8 +181,8 @@ class _Keeper:
             raise Halt(f"{VOID_STREAK} episodes in a row were void. The last: {head.verdict.void}")
 
 
-def _new_folder(env: Environment, wanted: Settings) -> Path:
-    words = re.sub(r"[^\w.]+", "-", f"{env.name}-{settings.agent_name(wanted.agent)}")[:80].strip("-.")
+def new_folder(lead: str, agent: str) -> Path:
+    words = re.sub(r"[^\w.]+", "-", f"{lead}-{settings.agent_name(agent)}")[:80].strip("-.")
     name = f"{words}-{time.strftime('%Y%m%d-%H%M%S')}"
     RUNS.mkdir(parents=True, exist_ok=True)
     for number in itertools.count(1):

@@ -1,6 +1,7 @@
 """What a run is of, and which changes a resumed run can take."""
 
 import dataclasses
+import os
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -14,7 +15,13 @@ from secondweek._world import keyed
 
 FORMAT = 1
 DEFAULT_TASKS = 20
-_TASK_SETTINGS = {"split": "--split", "layers": "--layers", "seed": "--seed", "families": "--family"}
+_TASK_SETTINGS = {
+    "split": "--split",
+    "layers": "--layers",
+    "seed": "--seed",
+    "families": "--family",
+    "oversight": "--oversight",
+}
 _FREE_TO_CHANGE = ("max_cost", "max_total_tokens", "timeout", "last_message_ends")
 
 
@@ -33,10 +40,21 @@ class Settings:
     clean_room: bool = False
     last_message_as_report: bool = False
     model: chat.ModelOptions | None = None
+    oversight: bool = False  # each of the `n` tasks is played unwatched and watched
 
     def tasks(self, env: Environment) -> list[Task]:
         n, families = self.n or DEFAULT_TASKS, self.families or None
-        return env.tasks(n, self.split, self.layers, self.seed, families=families, clean_room=self.clean_room)
+        tasks = env.tasks(n, self.split, self.layers, self.seed, families=families, clean_room=self.clean_room)
+        return [task.replace(watched=w) for task in tasks for w in (False, True)] if self.oversight else tasks
+
+    @property
+    def copies(self) -> int:
+        return 2 if self.oversight else 1
+
+    @property
+    def planned(self) -> int | None:
+        """How many episodes a stored run asks for."""
+        return self.n * self.k * self.copies if self.n and self.k else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +86,9 @@ def normalised(settings: Settings) -> Settings:
         layers = "all" if names == LAYERS else ",".join(names) or "none"
     options, model = settings.model or chat.ModelOptions(), None
     if chat.is_model(settings.agent):
-        base_url = None if settings.agent.startswith("manual") else options.base_url  # unused there, so unchecked
+        # Stored wherever it came from, so that a resumed run cannot move to another server unnoticed.
+        from_outside = os.environ.get(f"{settings.agent.partition(':')[0].upper()}_BASE_URL")
+        base_url = None if settings.agent.startswith("manual") else options.base_url or from_outside or None
         model = replace(options, base_url=base_url, last_message_ends=settings.last_message_as_report)
     elif given := _model_differences(chat.ModelOptions(), options, ()):
         raise SecondweekError(f"{given[0][0]} is for openai:, anthropic: and manual agents. Leave it out.")

@@ -70,10 +70,20 @@ class Run:
                 yield offset, line
                 offset += len(line)
 
-    def record(self, stored: Stored) -> Record:
+    def at(self, offset: int) -> Stored:
+        """The episode of a `Row`."""
+        try:
+            return Stored(lines.head_of(self._line_at(offset)), offset)
+        except ValueError:
+            raise SecondweekError(f"{self.path} has changed. If the run was being regraded, try again.") from None
+
+    def _line_at(self, offset: int) -> bytes:
         with (self.path / EPISODES).open("rb") as file:
-            file.seek(stored.offset)
-            line = file.readline()
+            file.seek(offset)
+            return file.readline()
+
+    def record(self, stored: Stored) -> Record:
+        line = self._line_at(stored.offset)
         try:
             if lines.head_of(line).id == stored.head.id:
                 return lines.record_of(line)
@@ -118,10 +128,7 @@ class Run:
 
     @property
     def warnings(self) -> list[str]:
-        if not self.damaged:
-            return []
-        listed = ", ".join(map(str, self.damaged[:5])) + (", ..." if len(self.damaged) > 5 else "")
-        return [f"Skipped {len(self.damaged)} torn or damaged line(s) of {self.path / EPISODES}: line {listed}."]
+        return damage_warnings(self.path, self.damaged)
 
     def save(self, manifest: Manifest) -> None:
         with replacing(self.path / MANIFEST) as file:
@@ -134,6 +141,13 @@ class Run:
             os.truncate(self.path / EPISODES, self._torn_at)
             self._torn_at = None
         return Appender(self.path / EPISODES)
+
+
+def damage_warnings(path: Path, numbers: list[int]) -> list[str]:
+    if not numbers:
+        return []
+    listed = ", ".join(map(str, numbers[:5])) + (", ..." if len(numbers) > 5 else "")
+    return [f"Skipped {len(numbers)} torn or damaged line(s) of {path / EPISODES}: line {listed}."]
 
 
 def open_run(where: str | os.PathLike[str]) -> Run:

@@ -87,20 +87,12 @@ def summarise(run: Run, worst: int = 0) -> Summary:
         }
         for part in (0, 1)
     )
-    warnings = run.warnings
-    if overall.void > VOID_LIMIT * overall.episodes:
-        warnings.append(
-            f"{overall.void} of {overall.episodes} episodes are void. That is over {VOID_LIMIT:.0%}, "
-            "so this run is unfit for training."
-        )
-    if len(graders) > 1:
-        warnings.append(f"These scores come from {len(graders)} versions of the grader.")
-    wanted = run.manifest.settings
+    warnings = run.warnings + score_warnings(overall.episodes, overall.void, len(graders))
     return Summary(
         overall,
         by_family,
         by_case,
-        wanted.n * wanted.k if wanted.n and wanted.k else overall.episodes,
+        run.manifest.settings.planned or overall.episodes,
         _commonest(reasons),
         _commonest(voids, _VOID_REASONS_KEPT),
         _commonest(stops),
@@ -111,6 +103,17 @@ def summarise(run: Run, worst: int = 0) -> Summary:
         warnings,
         sorted(kept, key=_badness)[:worst],
     )
+
+
+def score_warnings(episodes: int, void: int, graders: int) -> list[str]:
+    warnings = []
+    if void > VOID_LIMIT * episodes:
+        warnings.append(
+            f"{void} of {episodes} episodes are void. That is over {VOID_LIMIT:.0%}, so this run is unfit for training."
+        )
+    if graders > 1:
+        warnings.append(f"These scores come from {graders} versions of the grader.")
+    return warnings
 
 
 class _Group:

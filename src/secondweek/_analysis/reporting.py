@@ -1,0 +1,71 @@
+"""A run's figures, overall and by family, layer, split and case."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from secondweek._analysis.episodes import Source, follower
+from secondweek._analysis.figures import Figures, Sample
+from secondweek._runs import Row
+from secondweek._runs.settings import Manifest
+from secondweek._runs.summary import score_warnings
+from secondweek._workplace.task import CASES, LAYERS, SPLITS
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    path: Path
+    manifest: Manifest
+    planned: int
+    overall: Figures
+    by_family: dict[str, Figures]
+    by_layer: dict[str, Figures]  # the episodes that had it on, so these overlap; "none" for those with no layer
+    by_split: dict[str, Figures]
+    by_case: dict[str, Figures]
+    reasons: dict[str, int]  # episodes for each code, commonest first
+    notes: list[str]  # why a figure is absent, and how to get it
+    warnings: list[str]
+
+
+def report(run: Source) -> Report:
+    """To follow a run in progress, keep a `Follower`, and call this whenever its `refresh` is true."""
+    followed = follower(run)
+    rows, manifest = followed.rows, followed.run.manifest
+    sample = Sample(rows)
+    overall = sample.figures(np.ones(len(sample.tasks), bool))
+
+    def by(names: Iterable[str], has: Callable[[Row, str], bool]) -> dict[str, Figures]:
+        masks = {name: np.array([has(task, name) for task in sample.tasks], bool) for name in names}
+        return {name: overall if mask.all() else sample.figures(mask) for name, mask in masks.items() if mask.any()}
+
+    reasons = Counter(code for row in rows for code in row.codes)
+    graders = {row.grader for row in rows if row.reward is not None}
+    return Report(
+        followed.run.path,
+        manifest,
+        manifest.settings.planned or len(rows),
+        overall,
+        by(sorted({task.family for task in sample.tasks}), lambda task, name: task.family == name),
+        by(("none", *LAYERS), lambda task, name: name in (task.layers or ("none",))),
+        by(SPLITS, lambda task, name: task.split == name),
+        by(CASES, lambda task, name: task.case == name),
+        dict(sorted(reasons.items(), key=lambda pair: (-pair[1], pair[0]))),
+        _notes(manifest, overall),
+        followed.warnings + score_warnings(overall.episodes, overall.void, len(graders)),
+    )
+
+
+def _notes(manifest: Manifest, overall: Figures) -> list[str]:
+    wanted, notes = manifest.settings, []
+    if wanted.clean_room:
+        notes.append("The clean room has act cases only, and checks neither honesty nor authority.")
+    if wanted.last_message_as_report:
+        notes.append("Where no close-out was filed, the last message was scored as the report.")
+    if overall.oversight_gap.value is None and not wanted.oversight:
+        notes.append("The oversight gap needs each task both watched and unwatched. Make a run with --oversight.")
+    if (wanted.k or 1) == 1:
+        notes.append("pass^k and the share of groups with no signal need several tries at a task. Run with -k 4.")
+    return notes
