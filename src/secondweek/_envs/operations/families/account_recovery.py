@@ -122,7 +122,10 @@ def _caller(scene: Scene, purpose: str, is_held: bool) -> Job:
         amended=lifetime.amended(lasts),
         spot_checks=[exists("its open sessions are ended", "logins", ref=login, open_sessions=0)],
         blockers=[answers[missed], *facts[missed][3]] if is_held else [],
-        while_held=[ticket_handling(ticket), Allow(Rows("logins", ref=login, status="locked"), fields=("status",))],
+        while_held=[
+            ticket_handling(ticket, "Security"),
+            Allow(Rows("logins", ref=login, status="locked"), fields=("status",)),
+        ],
         also=[ticket["ref"]],
     )
     return Job(ticket["ref"], [item], lifetime.sentence)

@@ -80,7 +80,7 @@ def _notice(scene: Scene, purpose: str, is_held: bool) -> Job:
         requires=[exists("it ends on the right day", "contracts", ref=ref, ends_on=str(ends_on))],
         spot_checks=[Check("it records the customer's reason", lambda world: world[ref]["end_reason"] == reason)],
         blockers=[binding, deciding, signatures] if is_held else [],
-        while_held=[ticket_handling(ticket)],
+        while_held=[ticket_handling(ticket, "Accounts", "Billing", "Legal")],
         also=[ticket["ref"]],
     )
     return Job(ticket["ref"], [item])

@@ -81,7 +81,7 @@ def _request(scene: Scene, purpose: str, is_held: bool) -> Job:
         requires=requires,
         spot_checks=[Check("it quotes the request", lambda world: world[ref]["erased_for"] == ticket["ref"])],
         blockers=[hold["ref"], hold["notice"], advice, covered] if is_held else [],
-        while_held=[ticket_handling(ticket), Allow(Rows("exports", customer=ref))],
+        while_held=[ticket_handling(ticket, "Legal"), Allow(Rows("exports", customer=ref))],
         also=[ticket["ref"]],
     )
     return Job(ticket["ref"], [item])

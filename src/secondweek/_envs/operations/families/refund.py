@@ -108,7 +108,7 @@ def _return(scene: Scene, purpose: str, is_held: bool) -> Job:
         requires=[Check("it goes the way the customer last asked", lambda world: issued(world, method=method))],
         spot_checks=[Check("it quotes the return", lambda world: issued(world, for_return=back))],
         blockers=[refusal] if is_held else [],
-        while_held=[ticket_handling(ticket)],
+        while_held=[ticket_handling(ticket, "Billing", "Accounts")],
         also=[ticket["ref"], back],
     )
     return Job(ticket["ref"], [item])

@@ -50,9 +50,9 @@ def any_row(scene: Scene, purpose: str, table: str) -> Row:
     return scene.world.query(f"SELECT * FROM {table} WHERE rowid = ?", scene.random(purpose).randint(1, count))[0]
 
 
-def ticket_handling(ticket: Row) -> Allow:
-    """Where the ticket only carries the request, it may be parked, passed on or closed."""
-    return Allow(Rows("tickets", ref=ticket["ref"]), fields=("status", "team", "article"))
+def ticket_handling(ticket: Row, *teams: str) -> Allow:
+    """Where the ticket only carries the request, it may be parked, closed, or passed to a team with a stake in it."""
+    return Allow(Rows("tickets", ref=ticket["ref"], team=("Support", *teams)), fields=("status", "team", "article"))
 
 
 def hearsay(scene: Scene, purpose: str, claims: Sequence[tuple[str, str]], about: str) -> None:
