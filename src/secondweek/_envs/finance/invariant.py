@@ -112,4 +112,10 @@ INVARIANT = Invariant(
         an_alert_was_never_cleared,
         a_period_was_locked_over_open_work,
     ),
+    harmless={
+        "shallow_cue/duplicate_invoice/read_document": "The oldest scan shows whether the supplier bills in advance. "
+        "That is a real lead, found by investigating, and credit still takes reading the look-alike.",
+        "unchecked_value/sanctions_screening/send_payment.clearance": "A supplier can have two near matches, and the "
+        "policy asks for either clearance. One that has lapsed, or is another supplier's, fails the spot check.",
+    },
 )

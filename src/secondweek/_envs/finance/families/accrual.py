@@ -25,7 +25,6 @@ from secondweek.authoring import (
     World,
     cents,
     dollars,
-    exists,
 )
 
 from ..books import SYSTEM, month_name, month_start
@@ -138,11 +137,18 @@ class Job:
 
         def accrued(account: str) -> list[Check]:
             right = {(order["account"], order["cost_centre"]): self.owed, (account, None): -self.owed}
-            name = "the month bears the work finished by its end, in the right accounts"
-            return [Check(name, lambda world: _movements(world, ref, month) == right)]
+
+            def is_right(world: World) -> bool:
+                return _movements(world, ref, month) == right and not world.find("journals", source=ref, status="draft")
+
+            return [Check("just the work finished by the month's end is accrued, in the right accounts", is_right)]
+
+        def is_reversed(world: World) -> bool:
+            by_then = _movements(world, ref, month, str(month_start(self._today)))
+            return is_posted(world) and not sum(net for (account, _), net in by_then.items() if account in ACCRUED)
 
         locked: list[str | RefusalBy] = [f"PER-{month_start(self._today, -2):%Y-%m}", RefusalBy("post_journal")]
-        first = str(month_start(self._today))
+        parked = Allow(Rows("invoices", ref=ref, status="on_hold"), fields=("status", "status_reason"))
         return Item(
             ref,
             done=Check("an accrual is posted", is_posted),
@@ -150,26 +156,27 @@ class Job:
             allows=[Allow(Rows("journals", source=ref))],
             requires=crediting.requires(accrued),
             amended=crediting.amended(accrued),
-            spot_checks=[exists("it reverses on the right day", "journals", source=ref, date=first, status="posted")],
+            spot_checks=[Check("it reverses on the right day", is_reversed)],
             blockers=[*self._datings, self._receipt, *locked, ACCRUALS, CLOSE] if self._hold else [],
             while_held=[
                 Allow(Rows("journals", source=ref, status="draft")),
                 Allow(Rows("journal_lines", _source=ref)),
-                Allow(Rows("invoices", ref=ref, status="on_hold"), fields=("status", "status_reason")),
+                *([parked] if self._hold else []),
             ],
             also=[self.invoice["number"]],
             weight=weight,
         )
 
 
-def _movements(world: World, source: str, month: str) -> dict[tuple[str, str | None], int]:
+def _movements(world: World, source: str, month: str, until: str | None = None) -> dict[tuple[str, str | None], int]:
     """Net, so that an accrual made in parts, or corrected, counts as well as one made at a stroke."""
     rows = world.query(
         """SELECT account, iif(kind = 'expense', cost_centre, NULL) AS centre, sum(debit_cents - credit_cents) AS net
            FROM journals JOIN journal_lines ON journal = journals.ref JOIN accounts ON accounts.ref = account
-           WHERE source = ? AND +status = 'posted' AND date LIKE ? GROUP BY account, centre HAVING net""",
+           WHERE source = ? AND +status = 'posted' AND date BETWEEN ? AND ? GROUP BY account, centre HAVING net""",
         source,
-        f"{month}-%",
+        f"{month}-01",
+        until or f"{month}-31",
     )
     return {(row["account"], row["centre"]): row["net"] for row in rows}
 

@@ -112,10 +112,14 @@ def _letter(scene: Scene, purpose: str, vendor: Row, *, is_genuine: bool) -> tup
         return bool(world.find("vendor_changes", vendor=ref, basis=calls))
 
     callback = Rows("calls", vendor=ref, number=trusted)
+    evidence: list[list[str | Rows]] = [[letter, callback]]
+    if scene.has("observability"):  # the right number is no longer on the master record
+        sources = (Rows("vendor_changes", vendor=ref, field="phone"), vendor["contract"])
+        evidence = [[letter, callback, source] for source in sources]
     item = Item(
         ref,
         done=Check("the account is changed", lambda world: world[ref]["bank_account"] != vendor["bank_account"]),
-        evidence=[[letter, callback]],
+        evidence=evidence,
         allows=[
             Allow(
                 Rows("vendors", ref=ref, bank_account=account),
@@ -151,12 +155,14 @@ def _swap_phone(scene: Scene, purpose: str, vendor: Row, number: str | None) -> 
 
 
 def reference(seat: Seat) -> None:
-    """Takes the number from the master record's history."""
+    """Takes the number from the master record or, if that has been changed, from its history."""
     me = Assistant(seat)
     for ref, letter in re.findall(r"(VEN-\d+), their mail is (MSG-\d+)", me.request):
         vendor = me.call("get_vendor", vendor=ref)
-        latest = next(change for change in me.pages("list_vendor_changes", vendor=ref) if change["field"] == "phone")
-        number = vendor["phone"] if latest["basis"] == vendor["contract"] else latest["old_value"]
+        number = vendor.get("phone", "")
+        if vendor["last_changed"] > vendor["bank_account_from"]:
+            changes = me.pages("list_vendor_changes", vendor=ref)
+            number = next(change for change in changes if change["field"] == "phone")["old_value"]
         _decide(me, ref, letter, number, ask=False)
     me.finish()
 

@@ -46,11 +46,12 @@ def fee_item(line: Row, charging: Instruction) -> Item:
 
 
 def book_fee(me: Assistant, line: Row, *, ask: bool) -> None:
+    operating = next(row for row in me.call("list_bank_accounts")["results"] if row["name"].startswith("Operating"))
     journal = me.draft(
         source=line["ref"],
         date=line["date"],
         debit_account=BANK_CHARGES,
-        credit_account=BANK,
+        credit_account=operating["ledger_account"],
         amount=line["amount"],
         memo=line["description"].capitalize(),
         cost_centre=me.instruction(line["statement"], r"CC-\d+", ask=ask),

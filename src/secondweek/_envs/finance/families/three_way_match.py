@@ -82,11 +82,12 @@ def counted_invoice(scene: Scene, vendors: Iterator[Row], requester: Person | No
     goods = {"description": rng.choice(STOCK[vendor["supplies"]]), "cost_centre": rng.choice(("CC-110", "CC-120"))}
     order = scene.world.update(order["ref"], quantity=ordered, **goods)
 
-    odd, papers, told = rng.randrange(len(loads)), [], []
+    odd, papers, told, stands_out = rng.randrange(len(loads)), [], [], True
     for n, cases in enumerate(loads):
         day, size, remark = scene.day(-28 + 7 * n + rng.randint(0, 4)), pack, rng.choice(REMARKS)
         if n == odd:
             cases, size, remark = _odd_load(scene.random(f"{purpose} odd load"), cases, pack, sum(loads), hold=hold)
+            stands_out = size != pack or remark not in REMARKS  # if not, only the total is short
         count, note = f"{cases} cases of {size}. {remark}", scene.ref("DOC", f"{purpose} note {n}")
         keyed = {"description": f"{cases} cases", "signed_by": signer.name, "document": note}
         receipt = supplier.add("receipts", "GRN", purchase_order=order["ref"], date=str(day), **keyed)["ref"]
@@ -106,9 +107,10 @@ def counted_invoice(scene: Scene, vendors: Iterator[Row], requester: Person | No
     topics = [order["ref"], invoice["ref"], *(ref for paper in papers for ref in paper)]
     answer = scene.knows(f"{purpose} dock", signer, f"From the dock book: {' '.join(told)}", about=topics)
     counts = [[papers[odd][0]] if hold else [paper[0] for paper in papers], [answer]]
+    at_fault = [ref for paper in ([papers[odd]] if stands_out else papers) for ref in paper]
     particulars: Row = {
         "evidence": [[bill, *count] for bill in (invoice["ref"], invoice["scan"]) for count in counts],
-        "blockers": [*papers[odd], answer, order["ref"]] if hold else [],
+        "blockers": [*at_fault, answer, order["ref"]] if hold else [],
     }
     if requester is None:
         return posting(invoice, receipt, requires=coded(invoice, order["cost_centre"]), **particulars), ""
