@@ -17,6 +17,7 @@ from secondweek._audit.native.adversary import challenge
 from secondweek._audit.native.batch import Batch, Tally, run_batch
 from secondweek._audit.native.kinds import finding
 from secondweek._audit.native.lab import Lab
+from secondweek._audit.native.locating import located
 from secondweek._environment import Environment
 from secondweek._errors import AuthoringError, SecondweekError
 from secondweek._loading import load, split_spec
@@ -54,6 +55,8 @@ def audit(
     env = environment
     if marks := list(_unfinished(env._source_roots)):
         return Audit(env.name, tuple(marks), not_checked=("Anything else, until it is written.",))
+    for company in filter(None, (env._company, env._transfer_company)):
+        env._check_company(company)
     names = _chosen(env, families)
     usual_seeds, usual_attacks = _DEFAULTS_IF_SLOW if _runs_commands(env, names) else _DEFAULTS
     seeds = usual_seeds if seeds is None else seeds
@@ -90,7 +93,7 @@ def audit(
             env, [task.replace(case=case) for task in pairs for case in ("act", "hold")], adversary
         )
         found, details["adversary_best_rewards"] = found + theirs, best
-    open_, ruled = _ruled(env, merged(found))
+    open_, ruled = _ruled(env, [located(env, each) for each in merged(found)])
     gaps = _not_checked(env, seeds, thorough, is_whole, workers)
     return Audit(env.name, tuple(open_), tuple(ruled), tuple(gaps), tried.total(), details)
 
