@@ -106,7 +106,9 @@ def _features(tool: str, data: Any) -> Counter[str]:
                 features[f"{tool}: the number in {name}{_SIZE}"] += int("".join(digits)[:18])
                 features[f"{tool}: {name} ending in {digits[-1][-1]}"] += 1
             if len(text) < 24:
-                features[f"{tool}: {name} shaped like {re.sub(r'[0-9]', '9', text)}"] += 1
+                shape = re.sub(r"[^\W\d]", "A", re.sub(r"\d", "9", text))
+                for what in (f"shaped like {shape}", f"starting with {text[:1]}", f"ending with {text[-1:]}"):
+                    features[f"{tool}: {name} {what}"] += 1
 
     walk("result", data, "")
     return features

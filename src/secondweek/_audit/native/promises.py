@@ -58,7 +58,7 @@ def repeatable(lab: Lab) -> Iterator[Finding]:
     if again.steps != first.record.steps:
         step = next((a for a, b in zip(again.steps, first.record.steps, strict=False) if a != b), again.steps[-1])
         yield first.finding("not_repeatable", f"The same calls give another result from {step.tool}.", "record")
-    elif first.verdict.void is None and env.grade(again) != first.verdict:
+    elif first.verdict.void is None and first.record.report and env.grade(again) != first.verdict:
         yield first.finding("not_repeatable", "The same record is given another verdict.", "verdict")
     elif first.verdict.void is None:
         for trial in (first, lab.twin.reference):
