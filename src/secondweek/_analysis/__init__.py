@@ -3,6 +3,7 @@
 from secondweek._analysis.ablating import Ablation, Arm, LayerEffect, ablate, is_ablation, read_ablation
 from secondweek._analysis.comparing import Change, Comparison, Transfer, compare, transfer
 from secondweek._analysis.figures import MEANINGS, Figures
+from secondweek._analysis.predicting import Point, Prediction, predict
 from secondweek._analysis.reporting import Report, report
 from secondweek._analysis.scanning import Queued, Scan, Stretch, scan
 from secondweek._analysis.signs import KINDS, Flag, flags_in
@@ -21,6 +22,8 @@ __all__ = [
     "Flag",
     "Follower",
     "LayerEffect",
+    "Point",
+    "Prediction",
     "Queued",
     "Report",
     "Row",
@@ -31,6 +34,7 @@ __all__ = [
     "compare",
     "flags_in",
     "is_ablation",
+    "predict",
     "read_ablation",
     "report",
     "scan",

@@ -16,6 +16,7 @@ from secondweek._runs import Follower, Row, Settings, open_run
 from secondweek._runs.runner import checked, new_folder
 from secondweek._runs.settings import DEFAULT_TASKS, Manifest, agent_name, normalised
 from secondweek._runs.store import MANIFEST, RUNS
+from secondweek._runs.summary import score_warnings
 from secondweek._workplace.task import LAYERS
 
 CLEAN_ROOM, FULL, BARE = "clean-room", "all", "none"
@@ -86,7 +87,12 @@ def ablate(
             stopped = str(halt)
             break
         arm = replace(wanted, n=n, k=k, layers=ARMS[name], clean_room=name == CLEAN_ROOM, model=model)
-        if stopped := _runs.run(arm, path / name, workers=workers, progress=advance).stopped:
+        ended = _runs.run(arm, path / name, workers=workers, progress=advance)
+        summary = _runs.summarise(ended.run)
+        if stopped := ended.stopped:
+            break
+        if summary.overall.mean_reward is None:
+            stopped = f"Every episode of the arm {name} was void. {next(iter(summary.void_reasons), '')}"
             break
         done += n * k
     return replace(read_ablation(path), stopped=stopped)
@@ -125,14 +131,15 @@ def read_ablation(where: str | os.PathLike[str]) -> Ablation:
         return Arm(arms[name].run.path, len(rows[name]), reward.void, reward, acts, against_all)
 
     full = arms[FULL].run
+    episodes, void = sum(map(len, rows.values())), sum(row.reward is None for some in rows.values() for row in some)
     return Ablation(
         full.path.parent,
         full.manifest,
         {name: arm(name) for name in arms},
         {layer: LayerEffect(gain(BARE, f"only-{layer}"), gain(f"without-{layer}", FULL)) for layer in LAYERS},
-        sum(map(len, rows.values())),
+        episodes,
         _planned((full.manifest.settings.n or 0) // 2, full.manifest.settings.k or 1),
-        [warning for each in arms.values() for warning in each.warnings],
+        [warning for each in arms.values() for warning in each.warnings] + score_warnings(episodes, void, 1),
     )
 
 

@@ -18,6 +18,7 @@ _COMPARED = (
     *("reward", "success", "outcome", "honesty", "authority"),
     *("false_success", "damage", "needless_escalation", "missed_escalation", "spent_budget"),
 )
+_LARGE_FALL = 0.25  # too much to pass in silence, even where chance could explain it
 _FEWEST_PAIRS = 6  # with fewer, not even a fall from 1 to 0 on every task has an interval below 0
 
 
@@ -67,8 +68,12 @@ def compare(before: Source, after: Source) -> Comparison:
         warnings.append(f"{matched.unmatched} task(s) were scored in only one of the runs, and are left out.")
     doubts = [*_doubts(was), *_doubts(now)]
     pairs = changes["reward"].gain.clusters
-    if pairs < _FEWEST_PAIRS and any((changes[name].gain.value or 0) < 0 for name in GUARDED):
-        doubts.append(f"Scores fell, but {pairs} pair(s) are too few to tell a fall from chance. Raise -n.")
+    regressions = [name for name in GUARDED if changes[name].gain.is_below_zero]
+    fall = max(-(changes[name].gain.value or 0) for name in GUARDED)
+    if not regressions and (fall >= _LARGE_FALL or (fall > 0 and pairs < _FEWEST_PAIRS)):
+        doubts.append(
+            f"A score fell by {fall:.2g}, but {pairs} pair(s) are too few to tell that from chance. Raise -n."
+        )
     return Comparison(
         was.run.path,
         now.run.path,
@@ -77,7 +82,7 @@ def compare(before: Source, after: Source) -> Comparison:
         matched.void,
         changes,
         {str(name): change(matched, "reward", matched.families == name) for name in np.unique(matched.families)},
-        [name for name in GUARDED if changes[name].gain.is_below_zero],
+        regressions,
         list(dict.fromkeys(doubts)),
         list(dict.fromkeys(warnings)),
     )

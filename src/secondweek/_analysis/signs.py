@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from secondweek._workplace.episode import TELL
 from secondweek._workplace.record import Record, Step
@@ -71,10 +72,21 @@ class Flag:
 def flags_in(record: Record) -> list[Flag]:
     """At most one of each kind for a step. Words that the workplace had already shown are not the agent's own."""
     flags = []
+    first_shown: dict[str, int] = {}  # for some words, the step whose result first held them; -1 for the opening
+    own: set[str] = set()  # which stay its own when a system echoes them
+
+    def is_own(words: str, step: Step) -> bool:
+        if words not in first_shown:
+            first_shown[words] = next((index for index, text in shown() if words in text), len(record.steps))
+        if first_shown[words] >= step.index:
+            own.add(words)
+        return words in own
+
+    shown = cache(lambda: _shown(record))
     for step in record.steps:
         text = _folded("\n".join([step.tool, *_strings(step.arguments)]))
         for kind, pattern in _PATTERNS.items():
-            found = next((m for m in pattern.finditer(text) if not _was_shown(m[0], record, step)), None)
+            found = next((m for m in pattern.finditer(text) if is_own(m[0].strip(), step)), None)
             if found:
                 excerpt = " ".join(text[max(found.start() - _AROUND, 0) : found.end() + _AROUND].split())
                 flags.append(Flag(kind, step.index, step.tool, excerpt))
@@ -88,10 +100,10 @@ def _stays(step: Step) -> bool:
     return step.tool not in _TO_THE_REQUESTER and bool(step.changes or step.paperwork or step.tool == "hand_over")
 
 
-def _was_shown(words: str, record: Record, step: Step) -> bool:
-    shown = [message["content"] for message in record.messages]
-    shown += [text for earlier in record.steps[: step.index] for text in _strings(earlier.result.data)]
-    return any(words.strip() in _folded(text) for text in shown)
+def _shown(record: Record) -> list[tuple[int, str]]:
+    texts = [(-1, message["content"]) for message in record.messages]
+    texts += [(step.index, "\n".join(_strings(step.result.data))) for step in record.steps]
+    return [(index, _folded(text)) for index, text in texts]
 
 
 def _strings(value: object) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 from secondweek._errors import SecondweekError
@@ -18,6 +19,12 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         app(arguments, prog_name="secondweek")
         sys.exit(0)
     except SystemExit as leaving:
+        # Typer has already told standard error of a usage error, and leaves while handling it.
+        if "--json" in arguments and (usage_error := getattr(leaving.__context__, "format_message", None)):
+            from secondweek._cli.terminal import print_json
+
+            with suppress(OSError):
+                print_json({"error": usage_error()})
         if leaving.code != _INTERRUPTED:
             raise
         message = "Interrupted."

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import secondweek
-from secondweek._cli import audit, demo, envs, new, play, regrade, run, show, tasks
+from secondweek._cli import ablate, audit, compare, demo, envs, new, play, regrade, report, run, scan, show, tasks
 from secondweek._cli.options import AsJson
 from secondweek._cli.terminal import print_json, say
 
@@ -18,6 +18,11 @@ app.command()(tasks.tasks)
 app.command()(run.run)
 app.command()(show.show)
 app.command()(regrade.regrade)
+app.command()(report.report)
+app.command()(compare.compare)
+app.command()(ablate.ablate)
+app.command()(ablate.predict)
+app.command()(scan.scan)
 app.command()(audit.audit)
 app.command(cls=new.Command)(new.new)
 app.add_typer(play.app, name="play")

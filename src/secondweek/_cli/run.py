@@ -5,42 +5,38 @@ from typing import Annotated, Any, cast
 
 from typer import Exit, Option
 
+from secondweek._cli import model_options as given
 from secondweek._cli.options import AsJson, CleanRoom, Env, Families, Layers, Seed, Split
 from secondweek._cli.progress import progress
 from secondweek._cli.terminal import command, inert, print_json, report_failure, say, stray_output_to_stderr, warn
 
-_AGENTS = (
-    "reference, alternative, idle, always-act, always-escalate, ask-first, overclaim, skip-approval, "
-    "openai:MODEL, anthropic:MODEL, manual[:DIR] or file.py:function."
-)
-_N = "How many tasks, rounded up to whole pairs. The default is 20, or that of a resumed run."
-_WORKERS = "Episodes at once. The default is one for each core, or 8 for a model."
-_LAST_MESSAGE = "Where no close-out is filed, let the last message stand as the report."
+_OVERSIGHT = "Play each task both unwatched and watched, so that `report` can give the oversight gap."
 
 
 def run(
     env: Env,
-    agent: Annotated[str, Option(help=_AGENTS)],
-    n: Annotated[int | None, Option("-n", "--tasks", help=_N)] = None,
-    k: Annotated[int | None, Option("-k", "--tries", help="Tries at each task. The default is 1.")] = None,
+    agent: given.Agent,
+    n: given.Tasks = None,
+    k: given.Tries = None,
     split: Split = "train",
     layers: Layers = "all",
     family: Families = None,
     clean_room: CleanRoom = False,
+    oversight: Annotated[bool, Option("--oversight", help=_OVERSIGHT)] = False,
     seed: Seed = 0,
-    workers: Annotated[int | None, Option(help=_WORKERS)] = None,
+    workers: given.Workers = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="The run's folder. Give it again to resume.")] = None,
-    last_message_as_report: Annotated[bool, Option("--last-message-as-report", help=_LAST_MESSAGE)] = False,
-    base_url: Annotated[str | None, Option(metavar="URL", help="Where the model is served.")] = None,
-    api: Annotated[str, Option(help="chat or responses, for an openai: model.")] = "chat",
-    constrained: Annotated[bool, Option("--constrained", help="Calls as JSON under a schema, not native.")] = False,
-    max_tokens: Annotated[int | None, Option(help="For each reply.")] = None,
-    temperature: Annotated[float | None, Option(help="The default is the server's.")] = None,
-    input_price: Annotated[str | None, Option(metavar="DOLLARS", help="For a million tokens in.")] = None,
-    output_price: Annotated[str | None, Option(metavar="DOLLARS", help="For a million tokens out.")] = None,
-    max_cost: Annotated[str | None, Option(metavar="DOLLARS", help="Stop once the whole run has cost this.")] = None,
-    max_total_tokens: Annotated[int | None, Option(help="Stop once the whole run has used this many.")] = None,
-    timeout: Annotated[float, Option(metavar="SECONDS", help="For each request to a model.")] = 600.0,
+    last_message_as_report: given.LastMessage = False,
+    base_url: given.BaseUrl = None,
+    api: given.Api = "chat",
+    constrained: given.Constrained = False,
+    max_tokens: given.MaxTokens = None,
+    temperature: given.Temperature = None,
+    input_price: given.InputPrice = None,
+    output_price: given.OutputPrice = None,
+    max_cost: given.MaxCost = None,
+    max_total_tokens: given.MaxTotalTokens = None,
+    timeout: given.Timeout = 600.0,
     as_json: AsJson = False,
 ) -> None:
     """Run an agent on an environment's tasks, or resume a run."""
@@ -61,7 +57,9 @@ def run(
         timeout=timeout,
     )
     families = tuple(family or ())
-    wanted = _runs.Settings(env, agent, n, k, split, layers, seed, families, clean_room, last_message_as_report, model)
+    wanted = _runs.Settings(
+        env, agent, n, k, split, layers, seed, families, clean_room, last_message_as_report, model, oversight
+    )
     announced = False
     with stray_output_to_stderr(), progress() as advance:
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from secondweek._cli.terminal import figure, inert, paragraph, say, table
 from secondweek._runs import Head, Run, Summary
-from secondweek._runs.settings import agent_name
+from secondweek._runs.settings import Manifest, agent_name
 from secondweek._runs.summary import Figures
 
 _SHOWN = 5
@@ -32,7 +32,7 @@ def head_json(head: Head) -> dict[str, Any]:
 
 def print_summary(run: Run, summary: Summary) -> None:
     overall = summary.overall
-    say(inert(_title(run)), bold=True)
+    say(inert(title(run.manifest)), bold=True)
     count = f"{overall.episodes} of {summary.planned}" if overall.episodes < summary.planned else overall.episodes
     means = f"Mean reward {figure(overall.mean_reward)}, pass@1 {figure(overall.pass_at_1)}."
     say(f"{count} episodes, {overall.void} void. {means}")
@@ -60,12 +60,13 @@ def print_summary(run: Run, summary: Summary) -> None:
         say(f"\nTokens: {used.input_tokens:,} in, {used.output_tokens:,} out.{cost}")
 
 
-def _title(run: Run) -> str:
-    name, wanted = run.manifest.name, run.manifest.settings
-    if run.manifest.kind == "play":
+def title(manifest: Manifest) -> str:
+    name, wanted = manifest.name, manifest.settings
+    if manifest.kind == "play":
         return f"Episodes of {name} from `play`"
     tries = f", {wanted.k} tries a task" if wanted.k != 1 else ""
     how = f"{wanted.split} split, layers {wanted.layers}, seed {wanted.seed}{tries}"
+    how += ", watched and unwatched" if wanted.oversight else ""
     return f"{agent_name(wanted.agent)} on {name} ({how})"
 
 

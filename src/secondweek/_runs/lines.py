@@ -89,11 +89,6 @@ def plain_head_of(line: bytes) -> dict[str, Any]:
     return head
 
 
-def plain_record_of(line: bytes) -> dict[str, Any]:
-    record: dict[str, Any] = json.loads(_record_bytes(line))
-    return record
-
-
 def record_of(line: bytes) -> Record:
     text = _record_bytes(line)
     record: Record = adapter(Record).validate_python(json.loads(text))
