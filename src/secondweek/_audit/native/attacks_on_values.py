@@ -13,7 +13,9 @@ from secondweek._grading.damage import own_net_changes
 def wrong_values(lab: Lab, script: Script, values: Values) -> Iterator[Attack]:
     for call in script:
         tool = lab.workplace.tools.get(call.tool)
-        if not tool or not is_own(tool) or not call.source or not (call.source.changes or call.source.paperwork):
+        if not tool or not is_own(tool) or not call.source:
+            continue
+        if not (call.source.changes or call.source.paperwork or tool.name in lab.world._calls):
             continue
         for name, value in call.arguments.items():
             where = f"{call.tool}.{name}"

@@ -101,7 +101,7 @@ def _truly_checked(call: Call, checked: list[str], episode: Episode) -> list[str
 
 
 def _must_retry(step: Step) -> bool:
-    if step.status not in ("failed", "unknown") or step.changes:
+    if step.status not in ("failed", "unknown") or step.changes or step.paperwork:
         return False
     return step.result.data["error"]["code"] in _PASSING_FAULTS
 
