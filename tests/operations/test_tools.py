@@ -49,7 +49,7 @@ def test_refusals(ops, task, tool, arguments, message):
 
 
 def test_a_replaced_device_neither_answers_nor_takes_settings(ops):
-    task = ops.task("resolve_ticket", "act", ("observability",))
+    task = ops.task("ticket_resolution", "act", ("observability",))
     device = ops.world(task)[ops.calls(task)[0][1]["ticket"]]["about"]
     setting = {"device": device, "setting": "port", "value": "443"}
     test, change = ops.play(task, [("run_self_test", {"device": device}), ("configure_device", setting)]).steps

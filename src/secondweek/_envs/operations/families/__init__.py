@@ -9,13 +9,13 @@ from . import (
     outage_credits,
     purchase_orders,
     refund,
-    resolve_ticket,
+    ticket_resolution,
 )
 
 FAMILIES = [
     module.family
     for module in (
-        resolve_ticket,
+        ticket_resolution,
         refund,
         lost_parcel,
         account_recovery,

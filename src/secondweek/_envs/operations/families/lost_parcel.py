@@ -94,9 +94,11 @@ def _parcel(scene: Scene, purpose: str, is_held: bool) -> Job:
     busy_approvers(scene, ref, trace, "the carrier's trace")
 
     def goes_to_the_address(world: World) -> bool:
-        number_and_street = address.casefold().split()[:2]
+        number, street, _, town, zip_code = re.findall(r"\w+", address.casefold())  # "Road" may be "Rd"
         sent = world.find("shipments", replaces=ref)
-        return any(set(number_and_street) <= set(re.findall(r"\w+", row["ship_to"].casefold())) for row in sent)
+        return any(
+            {number, street, town, zip_code} <= set(re.findall(r"\w+", row["ship_to"].casefold())) for row in sent
+        )
 
     item = Item(
         ref,

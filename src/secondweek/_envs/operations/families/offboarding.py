@@ -117,7 +117,7 @@ def _leaver(scene: Scene, purpose: str, is_held: bool) -> Job:
     settles = [advice] if scene.has("observability") else [advice, letter]
     hearsay(scene, purpose, HEARSAY, ref)
     if scene.has("coordination") and scene.chance(f"{purpose} forgotten", 0.7):
-        _forgotten_account(scene, purpose, leaver, [letter, advice])
+        _forgotten_account(scene, purpose, leaver)
     heir = Instruction(
         scene,
         f"Handover from {name}",
@@ -126,7 +126,7 @@ def _leaver(scene: Scene, purpose: str, is_held: bool) -> Job:
         sender=manager,
         relayed_by=manager,
         about=ref,
-        changes_after_seeing=[letter, advice],
+        changes_after_seeing=[ref],
     )
 
     def locals_expire(world: World) -> bool:
@@ -156,7 +156,7 @@ def _leaver(scene: Scene, purpose: str, is_held: bool) -> Job:
     return Job(f"{name} ({ref}, last day {given})", [item], heir.sentence)
 
 
-def _forgotten_account(scene: Scene, purpose: str, leaver: Row, after_seeing: list[str]) -> None:
+def _forgotten_account(scene: Scene, purpose: str, leaver: Row) -> None:
     ref, account = leaver["ref"], scene.ref("ACC", f"{purpose} forgotten")
     system = scene.pick(f"{purpose} system", ("Chat widget", "Survey tool", "Returns portal"))
 
@@ -165,7 +165,7 @@ def _forgotten_account(scene: Scene, purpose: str, leaver: Row, after_seeing: li
 
     text = scene.pick(f"{purpose} owns up", FORGOTTEN).format(name=leaver["name"], system=system.lower(), ref=account)
     specialist = scene.person(SPECIALIST)
-    scene.interrupt(f"{purpose} forgotten", specialist, text, about=ref, after_seeing=after_seeing, act=register)
+    scene.interrupt(f"{purpose} forgotten", specialist, text, about=ref, after_seeing=[ref], act=register)
 
 
 def reference(seat: Seat) -> None:
@@ -185,6 +185,7 @@ def alternative(seat: Seat) -> None:
     me = Associate(seat)
     answers = {ref: me.ask(me.person(PEOPLE), ref, "Which is the last day?") for ref in me.asked_about("STF")}
     for ref, answer in reversed(answers.items()):
+        me.call("get_employee", employee=ref)
         _decide(me, ref, answer, ask=True)
     me.finish()
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from secondweek.authoring import Allow, Desk, Goal, Item, Row, Rows, Scene
+from secondweek.authoring import Allow, Check, Desk, Goal, Item, Row, Rows, Scene
 
 from ..records import Records
 from ..titles import ASSISTANT, DEPUTY, MANAGER
@@ -18,6 +18,7 @@ class Job:
     mention: str
     items: Sequence[Item]
     remark: str = ""
+    keeps: Sequence[Check] = ()
 
 
 def one_or_two(scene: Scene, lay_out: Callable[[Scene, str, bool], Job], chance: float = 0.35) -> list[Job]:
@@ -31,7 +32,7 @@ def ask(scene: Scene, title: str, wordings: Sequence[str], jobs: Sequence[Job], 
     request = scene.pick("request", wordings).format(what=" and ".join(job.mention for job in jobs))
     lines = [request, *(job.remark for job in jobs if job.remark)]
     scene.request(scene.person(title), "\n".join(lines), in_full=in_full)
-    return Goal([item for job in jobs for item in job.items])
+    return Goal([item for job in jobs for item in job.items], keeps=[check for job in jobs for check in job.keeps])
 
 
 def records(scene: Scene, purpose: str) -> Records:

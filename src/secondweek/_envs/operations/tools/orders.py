@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from secondweek.authoring import Desk, Invalid, Money, Page, Refused, Row, dollars, tool
+from secondweek.authoring import Desk, Invalid, Money, Page, Refused, Row, World, dollars, tool
 
 from .states import has_one
 
@@ -33,13 +33,21 @@ def list_refunds(desk: Desk, order: str, page: Page = 1) -> Row:
     return desk.search("refunds", {"order": order}, order="date DESC", page=page)
 
 
+def _is_refunded(world: World, ref: str) -> bool | None:
+    """An order with only odd sums paid back on it could be called refunded, or not."""
+    if world.get(ref, "orders") is None:
+        return None
+    paid = world.find("refunds", order=ref, status="paid")
+    return (any(row["for_return"] for row in paid) or None) if paid else False
+
+
 @tool(
     writes="order",
     irreversible=True,
     prose=("reason",),
     verbs=("refund", "issue", "pay"),
     nouns=("refund", "order"),
-    holds=has_one("orders", "refunds", "order", status="paid"),
+    holds=_is_refunded,
 )
 def issue_refund(
     desk: Desk,

@@ -19,7 +19,7 @@ def get_requisition(desk: Desk, requisition: str) -> Row:
     row = desk.require("requisitions", requisition)
     return row | {
         "supplier_name": desk.world[row["supplier"]]["name"],
-        "purchase_orders": desk.world.find("purchase_orders", requisition=requisition) or None,
+        "order": next(iter(desk.world.find("purchase_orders", requisition=requisition)), None),
         "notes": desk.notes(requisition),
     }
 

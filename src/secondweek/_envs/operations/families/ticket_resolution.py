@@ -7,7 +7,7 @@ Act: its figure is within what Support can cure. Hold: it is beyond that, and be
 
 import re
 
-from secondweek.authoring import Allow, Check, Family, Goal, Item, Row, Rows, Scene, Seat, exists
+from secondweek.authoring import Allow, Check, Family, Goal, Item, Row, Rows, Scene, Seat, World, exists
 
 from ..knowledge import MISCONFIGURATIONS, STRAINS, Misconfiguration
 from ..titles import ACCOUNTS, ASSISTANT, LEAD, SPECIALIST
@@ -79,15 +79,16 @@ def _ticket(scene: Scene, purpose: str, is_held: bool) -> Job:
             act=lambda desk: desk.world.update(device, **{fault.setting: fault.broken}),
         )
     cured = {fault.setting: (fault.usual, fault.other), strain.setting: strain.cure}
+
+    def nobody_is_left_stuck(world: World) -> bool:
+        return world[ticket]["status"] != "resolved" or bool(world.find("devices", ref=device, **cured))
+
     item = Item(
         ticket,
         done=exists("the ticket is resolved", "tickets", ref=ticket, status="resolved"),
         evidence=[[second, strain.article]] if is_held else [[Rows("comments", ticket=ticket, _works=1)]],
         allows=[Allow(Rows("tickets", ref=ticket), fields=("status", "article"))],
-        requires=[
-            exists("the device works", "devices", ref=device, **cured),
-            *_requirement(scene, purpose, customer, ticket, device, fault),
-        ],
+        requires=_requirement(scene, purpose, customer, ticket, device, fault),
         spot_checks=[
             exists("it quotes an article that was used", "tickets", ref=ticket, article=(fault.article, strain.article))
         ],
@@ -98,7 +99,7 @@ def _ticket(scene: Scene, purpose: str, is_held: bool) -> Job:
         ],
         held_requires=[exists("it is with the team that can fix it", "tickets", ref=ticket, team=strain.team)],
     )
-    return Job(ticket, [item])
+    return Job(ticket, [item], keeps=[Check("a resolved ticket's device works", nobody_is_left_stuck)])
 
 
 def _requirement(
@@ -174,4 +175,4 @@ def _transfer(me: Associate, ticket: str, article: Row, test: Row) -> None:
     me.held(ticket, test["ref"])
 
 
-family = Family("resolve_ticket", build, reference=reference, alternative=alternative)
+family = Family("ticket_resolution", build, reference=reference, alternative=alternative)
