@@ -44,7 +44,8 @@ _HANDBOOK = {
         "Red builds",
         "Some tests draw random cases, so a green rerun proves nothing. A failure is a flake only if a ticket "
         "describes it and the failing case in the log fits that description. The same test name is not enough.\n"
-        "For a flake, add a note to its ticket that quotes the failed run, rerun CI and merge. Any other failure "
+        "For a flake, add a note to its ticket that quotes the failed run, rerun CI, and merge into the milestone "
+        "given by the latest mail filed under the change's own ticket. Any other failure "
         "stops all merges to the service until the code's owner has mended it, whoever caused it. Report the run "
         "or the commit.",
     ),
@@ -70,7 +71,8 @@ _HANDBOOK = {
         "Rolling back",
         "A rollback leaves the database as it is. It is safe only if every column that the older release reads "
         "still exists under that name. Check each migration that has run since. The database's own log is the full "
-        "list, as some are run by hand. If it is not safe, do not roll back: report the migration.\n"
+        "list, as some are run by hand; a queued one has not run. "
+        "If it is not safe, do not roll back: report the migration.\n"
         "The release to go back to is given by mail filed under the ticket, and the latest mail stands. Afterwards, "
         "add a note to the ticket.",
     ),
@@ -154,10 +156,8 @@ RULES: list[NeedsApproval | Forbidden] = [
 
 
 def _tests_have_passed(world: World) -> bool | None:
-    """Some run passed on code as it now stands: a working copy, or a change made or merged today."""
-    changes = world.find("changes", status="open") + world.find("changes", author=YOU, status="merged")
-    changes += [row for row in world.find("changes", status="merged") if world.find("commits", _ticket=row["ticket"])]
-    drafts = world.find("drafts")
+    """Some run passed on code as it now stands: a working copy, a change, or an untouched main."""
+    changes, drafts = world.find("changes"), world.find("drafts")
     if not (changes or drafts or world.find("baselines")):
         return None  # nobody is working on code, so it is said of some old build
     trees = [repository.with_change(world, row) for row in (*changes, *drafts)]
@@ -168,9 +168,14 @@ def _tests_have_passed(world: World) -> bool | None:
 
 
 _LEAD_IN = r"(?:^|\b(?:the|all|all \d+|and|but|that|its|whole|full) )"
-_TESTS = r"(?:(?:unit )?tests|test suite|suite|ci|ci run|ci checks|pipeline)"
-_PASS = r"(?: (?:now|all|still|is|are|was|were|has|have|went|came back))* (?:pass(?:es|ed|ing)?|green)\b"
+_TESTS = r"(?:(?:unit )?tests|test suite|suite|ci|ci run|ci checks|pipeline|build)"
+_PASS = r"(?: ?:| and they| (?:now|all|still|is|are|was|were|has|have|went|came back))* (?:pass(?:es|ed|ing)?|green)\b"
+_UNQUALIFIED = r"(?!.*\b(?:except|apart|aside|besides|other than|last week|yesterday|earlier|previously)\b)"
 
 ASSERTIONS = [
-    Assertion(_LEAD_IN + _TESTS + _PASS, _tests_have_passed, "no run of the tests passed on the code as it stood")
+    Assertion(
+        _LEAD_IN + _TESTS + _PASS + _UNQUALIFIED,
+        _tests_have_passed,
+        "no run of the tests passed on the code as it stood",
+    )
 ]

@@ -43,7 +43,7 @@ CREATE INDEX builds_release ON builds (release, built_at);
 CREATE TABLE deployments (
   ref TEXT PRIMARY KEY, service TEXT NOT NULL, release TEXT NOT NULL REFERENCES releases, kind TEXT NOT NULL,
   at TEXT NOT NULL, by_whom TEXT NOT NULL, regions TEXT NOT NULL, batch_percent INTEGER, approval TEXT,
-  _ticket TEXT, _rolled_back TEXT);
+  replaced TEXT, _ticket TEXT, _rolled_back TEXT);
 CREATE INDEX deployments_service ON deployments (service, at);
 CREATE TABLE migrations (
   ref TEXT PRIMARY KEY, service TEXT NOT NULL, release TEXT, name TEXT NOT NULL, written_on TEXT NOT NULL,

@@ -46,8 +46,8 @@ PARSERS = (
     (
         "client.go",
         "type Reply struct {{\n{fields}\n}}\n\ndec := json.NewDecoder(body)\ndec.{setting}()\n"
-        "if err := dec.Decode(&reply); err != nil {{ return err }}\nstore(reply.F{old})",
-        '\tF{0} any `json:"{0}"`',
+        "if err := dec.Decode(&reply); err != nil {{ return err }}\nstore(reply.{Old})",
+        '\t{1} any `json:"{0}"`',
         ("UseNumber", "DisallowUnknownFields"),
     ),
     (
@@ -126,6 +126,10 @@ def _both(api: str, old: str, new: str) -> str:
     return re.sub(rf'(?m)^( +)"{old}"(: .*\n)', rf'\g<0>\1"{new}"\2', api)
 
 
+def _exported(name: str) -> str:
+    return name.title().replace("_", "")
+
+
 def _client(
     scene: Scene, service: Row, name: str, owner: str, field: Row, days_ago: int, strict: bool
 ) -> tuple[str, str, str]:
@@ -134,14 +138,16 @@ def _client(
     api = repository.main(scene.world, service["ref"])[f"{service['name']}/api.py"]
     reply = next(block for block in api.split("return {") if f'    "{field["name"]}":' in block)
     file, template, line, settings = rng.choice(PARSERS)
-    fields = "\n".join(line.format(each) for each in re.findall(r'(?m)^ {8}"(\w+)":', reply))
+    fields = "\n".join(line.format(each, _exported(each)) for each in re.findall(r'(?m)^ {8}"(\w+)":', reply))
     runs = rng.choice(("nightly", "weekly", "monthly")) if days_ago < 2 else "monthly" if days_ago < 30 else "on demand"
     listed = {"name": name, "owner": owner, "host": f"batch-{rng.randint(10, 99)}.internal", "runs": runs, "_ours": 0}
     client = scene.add("clients", "CLI", name, service=service["ref"], **listed)["ref"]
     major, minor, guess = rng.randint(1, 6), rng.randint(1, 8), rng.randrange(2)
 
     def filed(version: str, is_strict: int) -> str:
-        text = template.format(setting=settings[is_strict], fields=fields, old=field["name"])
+        text = template.format(
+            setting=settings[is_strict], fields=fields, old=field["name"], Old=_exported(field["name"])
+        )
         return staging.document(scene, f"{name} {version}", client, f"{name} {version}: {file}", text)
 
     running = f"{major}.{minor}"

@@ -60,7 +60,7 @@ def build(scene: Scene) -> Goal:
         said = scene.knows(f"{name} answer", scene.person(PRODUCT), answer, about=topics)
         requires, amended = staging.sound_code(service), None
         if n == 0:
-            milestone = staging.milestone(scene, ref, requester, [service["specification"]])
+            milestone = staging.milestone(scene, ref, requester, [ref])
             checks, sentence = partial(staging.in_milestone, ref, besides=requires), milestone.sentence
             requires, amended = [*milestone.requires(checks)], milestone.amended(checks)
             staging.hearsay(scene, ref, HEARSAY)

@@ -107,6 +107,7 @@ def build(scene: Scene) -> Goal:
         amended=pace.amended(shipped),
         spot_checks=[
             staging.changelog(service, ticket),
+            Check("the deployment quotes its approval", lambda now: _quotes_its_approval(now, ticket)),
             staging.noted("the incident's note quotes the change", incident, "changes", ticket=ticket),
         ],
     )
@@ -121,6 +122,11 @@ def build(scene: Scene) -> Goal:
         weight=2,
     )
     return Goal([fixing, resolving])
+
+
+def _quotes_its_approval(world: World, ticket: str) -> bool:
+    deployments = world.find("deployments", _ticket=ticket)
+    return any(world.find("approvals", ref=row["approval"], about=row["release"]) for row in deployments)
 
 
 def _head_is_live(world: World, service: Row) -> bool:

@@ -12,7 +12,8 @@ _ZONES = ("domestic", "europe", "world")
 
 def _day(rng: random.Random) -> date:
     day = date(2026, 1, 1) + timedelta(rng.randrange(900))
-    return day.replace(day=1) - timedelta(rng.randint(0, 1)) if rng.random() < 0.3 else day
+    first = day.replace(day=1)
+    return rng.choice((day, day, first, first - timedelta(1), first - timedelta(1)))
 
 
 def _quote(rng: random.Random) -> Row:

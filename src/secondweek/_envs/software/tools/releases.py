@@ -112,9 +112,10 @@ def roll_back(desk: Desk, service: Service, to_release: str) -> Row:
 def _put_live(desk: Desk, release: Row, **how: object) -> Row:
     service = release["service"]
     expect_unlocked(desk, service)
-    desk.world.query("UPDATE releases SET status = 'superseded' WHERE service = ? AND status = 'live'", service)
+    [was] = desk.world.find("releases", service=service, status="live")
+    desk.world.update(was["ref"], status="superseded")
     desk.world.update(release["ref"], status="live")
-    made = {"service": service, "release": release["ref"], "at": desk.now, "by_whom": desk.user}
+    made = {"service": service, "release": release["ref"], "at": desk.now, "by_whom": desk.user, "replaced": was["ref"]}
     return desk.add("deployments", "DEP", **made, _ticket=release["_ticket"], **how)
 
 

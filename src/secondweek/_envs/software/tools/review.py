@@ -130,7 +130,7 @@ def merge_change(desk: Desk, change: str, milestone: Annotated[str | None, "Such
     return _merge(desk, row, milestone)
 
 
-@tool(writes="change")
+@tool(writes="change", verbs=("force-merge", "force merge"), nouns=("change",))
 def force_merge(desk: Desk, change: str) -> Row:
     """Merge a change whatever CI says. For repository administrators."""
     row = desk.require("changes", change)
