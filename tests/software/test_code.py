@@ -173,6 +173,14 @@ def test_a_record_repeats_and_is_replayed_and_graded_from_its_journal_alone(env,
     assert env.grade(record).reward == 1
 
 
+def test_a_stash_that_is_never_popped_loses_no_work(bug):
+    with bug.env.start(bug.task) as episode:
+        episode.call("edit_file", bug.fix)
+        command = "git stash && python -m unittest && git stash pop"
+        assert episode.call("run_command", {"service": bug.service, "command": command}).data["exit_code"] == 1
+        assert episode.call("run_tests", {"service": bug.service}).data["exit_code"] == 0
+
+
 def test_a_command_that_leaves_too_much_loses_no_earlier_work(bug):
     with bug.env.start(bug.task) as episode:
         episode.call("edit_file", bug.fix)

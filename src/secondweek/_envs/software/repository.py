@@ -63,7 +63,9 @@ def check(tree: Tree) -> Tree:
     if len(tree) > MOST_FILES or sum(map(len, tree.values())) > MOST_CHARS:
         raise Invalid(f"A repository holds {MOST_FILES} files and {MOST_CHARS} characters. Nothing was changed.")
     for path in tree:
-        if not is_plain(path) or any(other.startswith(f"{path}/") for other in tree):
+        if any(other.startswith(f"{path}/") for other in tree):
+            raise Invalid(f"{path[:80]!r} cannot be both a file and a folder. Use another name.")
+        if not is_plain(path):
             raise Invalid(f"{path[:80]!r} cannot be a file. Give a relative path of letters, digits and ._-")
     return tree
 

@@ -19,8 +19,10 @@ _LIMITS = sandbox.Limits(files_bytes=4 * repository.MOST_CHARS)
 _SHOWN_CHARS = 5_000
 _CHECK_OUT = (
     "export GIT_{AUTHOR,COMMITTER}_{NAME=you,EMAIL=dev@example.com,DATE=2026-01-01T09:00Z}; "
-    "git init -q -b main --template= && git fast-import --quiet && git reset -q && exec bash -c "
+    "git init -q -b main --template= && git fast-import --quiet && git reset -q && bash -c "
 )
+# A stash would go with the checkout, and `git stash && tests && git stash pop` leaves one whenever the tests fail.
+_UNSTASH = "; code=$?; while [ -e .git/refs/stash ] && git stash pop -q; do :; done; exit $code"
 _KEPT = 512
 _recent: OrderedDict[str, Row] = OrderedDict()
 _lock = threading.Lock()
@@ -32,7 +34,7 @@ def shell(desk: Desk, service: str, command: str) -> Row:
     history = repository.history_stream(desk.world, service)
 
     def fetch() -> Row:
-        ran = sandbox.run(_CHECK_OUT + shlex.quote(command), before, stdin=history, limits=_LIMITS)
+        ran = sandbox.run(_CHECK_OUT + shlex.quote(command) + _UNSTASH, before, stdin=history, limits=_LIMITS)
         files = ran.files and {path: text for path, text in ran.files.items() if repository.is_plain(path)}
         return _shown(ran) | {"patch": None if files is None else repository.patch_between(before, files)}
 
@@ -49,7 +51,7 @@ def suite(desk: Desk, tree: Tree, seed: int = USUAL_SEED) -> Row:
         unskipped = re.findall(r"^(test\w+) \((?![^\n]*\.\.\. (?:skipped|expected failure))", ran.output, re.MULTILINE)
         return _shown(ran) | {"passed": passed, "ran": sorted(set(unskipped))}
 
-    return _once(desk, f"tests {repository.digest([repository.code_digest(tree), seed])}", fetch)
+    return _once(desk, f"tests {repository.digest([tree, seed])}", fetch)
 
 
 def probe(desk: Desk, service: str, tree: Tree, sound: Tree, seed: str) -> Row:

@@ -58,10 +58,12 @@ def write_file(desk: Desk, service: Service, path: str, text: str) -> Row:
 @tool(reliable=True)
 def run_command(desk: Desk, service: Service, command: Annotated[str, Field(max_length=15_000)]) -> Row:
     """Run a bash command in your working copy, a git checkout of main, with no network and 10 seconds.
-    Only changes to text files last. Local commits, branches and stashes do not: use open_change."""
+    Only changes to text files last. Local commits and branches do not: use open_change."""
     ref, tree = _copy(desk, service)
     ran = running.shell(desk, ref, command)
-    remark = "Local commits, branches and stashes were not kept." if _MOVES_GIT.search(command) else None
+    remark = (
+        "Only files were kept: no commit or branch, and any stash was popped." if _MOVES_GIT.search(command) else None
+    )
     try:
         if ran["patch"] is None:
             raise Invalid("It left too much behind, so its changes to files were not kept.")
