@@ -1,7 +1,6 @@
 import sys
 
 import pytest
-
 from runs.support import cli  # noqa: F401
 
 

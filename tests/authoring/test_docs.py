@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from authoring.tutorial import CODE, DOCS, blocks
+
 from secondweek import authoring
 
 

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 import pytest
+from authoring.tutorial import CODE
 
 import secondweek
-from authoring.tutorial import CODE
 from secondweek.testing import assert_sound
 
 DONE = 'sw.exists("it is shipped", "orders", ref=order, status="shipped")'
@@ -32,6 +32,7 @@ IN_A_FAMILY = {
     "a key in a check": (DONE, 'sw.Check("gone", lambda w: w[order]["staus"])', "KeyError: 'staus'. Check the spell"),
     "tool in a check": (DONE, 'sw.called("gone", "shipp")', "tool 'shipp'.*Did you mean 'ship'"),
     "argument in a check": (DONE, 'sw.called("gone", "ship", ordr=order)', "no argument 'ordr'.*'order'"),
+    "done by a read": (DONE, 'sw.called("gone", "get_order")', "no harmless read. Add `writes`"),
     "a wrapped call": (DONE, 'sw.Check("x", sw.called("gone", "ship").test)', "Give it to the item itself"),
     "requires not a list": ("requires=carrier.requires(sent_by)", f"requires={DONE}", "must be a list"),
     "item ref": ("sw.Item(\n        order", 'sw.Item(\n        "ORD-1"', "An item names 'ORD-1'.*scene.add"),
