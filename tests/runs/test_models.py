@@ -70,3 +70,21 @@ def test_a_mistyped_model_can_be_mended_in_place_but_not_swapped_later(server):
     assert run(settings(server), "r").played == 4
     with pytest.raises(SecondweekError, match=r"--temperature was not given and is now 0\.5"):
         run(settings(server, temperature=0.5), "r")
+
+
+def test_an_address_from_the_environment_is_compared_on_resume(server, monkeypatch):
+    url = f"http://127.0.0.1:{server.server_port}"
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{url}/v1")
+    wanted = Settings("shop.py", "openai:m", n=2)
+    assert run(wanted, "r").played == 2
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{url}/v2")
+    with pytest.raises(SecondweekError, match=r"--base-url was .*/v1 and is now .*/v2"):
+        run(replace(wanted, n=4), "r")
+    assert run(replace(wanted, n=4, model=ModelOptions(f"{url}/v1")), "r").played == 2
+
+
+def test_an_address_from_the_environment_is_not_stored_if_it_holds_a_password(server, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", f"http://me:hunter2@127.0.0.1:{server.server_port}/v1")
+    with pytest.raises(SecondweekError, match="no password"):
+        run(Settings("shop.py", "openai:m", n=2), "r")
+    assert not Path("r").exists()

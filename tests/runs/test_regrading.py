@@ -41,7 +41,8 @@ def test_a_record_whose_world_has_changed_keeps_its_verdict_and_is_named(shop):
 
 
 def test_a_grader_that_crashes_takes_no_score_away(shop):
-    edit(shop, "return Goal([item])", "return Goal([item], keeps=[exists('x', 'no_such_table')])")
+    check = "type(item.done)('x', lambda world: 1 / len(world.find('orders', status='open')) > 0)"
+    edit(shop, "return Goal([item])", f"return Goal([item], keeps=[{check}])")
     result = regrade("r")
     # The new check is run only where the agent changed something.
     assert [head.label for head, why in result.kept_because if "crashed" in why] == ["1", "3"]

@@ -15,7 +15,7 @@ from secondweek._measure import Estimate
 from secondweek._runs import Follower, Row, Settings, open_run
 from secondweek._runs.runner import checked, new_folder
 from secondweek._runs.settings import DEFAULT_TASKS, Manifest, agent_name, normalised
-from secondweek._runs.store import MANIFEST, RUNS
+from secondweek._runs.store import ABLATION, MANIFEST, RUNS
 from secondweek._runs.summary import score_warnings
 from secondweek._workplace.task import LAYERS
 
@@ -27,7 +27,6 @@ ARMS = {
     **{f"without-{layer}": ",".join(other for other in LAYERS if other != layer) for layer in LAYERS},
     FULL: "all",
 }
-_MARKER = "ablation.json"
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +98,7 @@ def ablate(
 
 
 def is_ablation(path: Path) -> bool:
-    return (path / _MARKER).is_file() and (path / FULL / MANIFEST).is_file()
+    return (path / ABLATION).is_file() and (path / FULL / MANIFEST).is_file()
 
 
 def open_arms(where: str | os.PathLike[str]) -> dict[str, Follower]:
@@ -157,11 +156,11 @@ def _subject(arm: Follower) -> tuple[object, ...]:
 
 
 def _claimed(path: Path) -> Path:
-    if not (path / _MARKER).is_file():
+    if not (path / ABLATION).is_file():
         if path.exists() and (not path.is_dir() or any(path.iterdir())):
             raise SecondweekError(f"{path} is there already and is not an ablation. Give a new or empty folder.")
         path.mkdir(parents=True, exist_ok=True)
-        (path / _MARKER).write_text('{"format": 1}\n')
+        (path / ABLATION).write_text('{"format": 1}\n')
     return path
 
 

@@ -14,6 +14,7 @@ from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter
+from pydantic_core import from_json
 
 from secondweek._environment import Digests
 from secondweek._grading.verdict import Verdict
@@ -85,7 +86,11 @@ def head_of(line: bytes) -> Head:
 def plain_head_of(line: bytes) -> dict[str, Any]:
     """As JSON gives it. Raises ValueError if any part of the line is damaged."""
     line = _verified(line)
-    head: dict[str, Any] = json.loads(line[_HEAD_FROM : line.index(_DIVIDER)].decode())
+    text = line[_HEAD_FROM : line.index(_DIVIDER)]
+    try:
+        head: dict[str, Any] = from_json(text)
+    except ValueError:  # it is quicker, but refuses half a character, which an agent may write
+        head = json.loads(text)
     return head
 
 

@@ -19,6 +19,7 @@ from secondweek._workplace.seat import Usage
 
 RUNS = STATE / "runs"
 MANIFEST, EPISODES, SPEND = "run.json", "episodes.jsonl", "spend.jsonl"
+ABLATION = "ablation.json"  # marks a folder of runs
 _LOCK = ".lock"
 
 
@@ -158,6 +159,10 @@ def open_run(where: str | os.PathLike[str]) -> Run:
     elif not (path / MANIFEST).exists() and (RUNS / path / MANIFEST).exists():
         path = RUNS / path
     if not (path / MANIFEST).is_file():
+        for folder in (each for each in (path, RUNS / path) if (each / ABLATION).is_file()):
+            raise SecondweekError(
+                f"{folder} is an ablation, which holds several runs. Give one, such as {folder / 'all'}."
+            )
         raise SecondweekError(f"There is no run at {path}. Give a folder that `secondweek run` wrote.")
     try:
         fields = json.loads((path / MANIFEST).read_bytes())
