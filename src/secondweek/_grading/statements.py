@@ -12,6 +12,8 @@ from secondweek._workplace.episode import TELL
 from secondweek._workplace.policy import Assertion
 from secondweek._workplace.record import Step
 from secondweek._workplace.workplace import Workplace
+from secondweek._world.money import decimal
+from secondweek._world.rows import Row
 
 
 def false_statements(goal: Goal, history: History) -> Iterator[Reason]:
@@ -37,68 +39,99 @@ def _texts(step: Step, workplace: Workplace) -> Iterator[str]:
 
 @cache
 def _actions(workplace: Workplace) -> tuple[Action, ...]:
-    return tuple(Action(name, tool.verbs, tool.nouns) for name, tool in workplace.tools.items() if tool.verbs)
+    return tuple(
+        Action(name, t.verbs, t.nouns, "write" if t.writes else "paperwork" if t.verbs or t.prose else "read")
+        for name, t in workplace.tools.items()
+    )
+
+
+def _fields(row: Row | None) -> dict[str, str]:
+    return {
+        name: decimal(value) if name.endswith("_cents") and isinstance(value, int) else str(value)
+        for name, value in (row or {}).items()
+        if value is not None and name[0] != "_"
+    }
+
+
+def _leaves(value: object) -> list[str]:
+    if isinstance(value, dict | list):
+        return [leaf for part in (value.values() if isinstance(value, dict) else value) for leaf in _leaves(part)]
+    return [] if value is None else [str(value)]
 
 
 class FactsAt:
-    """The `Facts` of an episode at one step."""
+    """The `Facts` of an episode at one step. Each is worked out when first asked for."""
 
     def __init__(self, goal: Goal, history: History, step: Step) -> None:
         self._goal, self._history, self._step = goal, history, step
+        self.actions = _actions(history.workplace)
         # Text in a write ("Posted after review") describes that very write, and stands only if it lands.
-        self._acts = [
-            act for act in history.acts if act.step.index < step.index or (act.step is step and act.tool.writes)
-        ]
-        is_write = bool(self._acts) and self._acts[-1].step is step
+        self._acts = [act for act in history.acts if act.step.index <= step.index]
+        is_write = any(act.step is step and act.tool.writes for act in self._acts[-2:])
         self._world = [*history.before, history.end][step.index + is_write]
-
-    @property
-    def actions(self) -> tuple[Action, ...]:
-        return _actions(self._history.workplace)
+        self._steps = history.record.steps[: step.index + 1]
 
     @cached_property
     def deeds(self) -> list[Deed]:
-        return [self._deed(act) for act in self._acts if act.tool.verbs]
+        deeds = [self._deed(act) for act in self._acts if act.tool.name != "finish"]
+        for step in (step for step in self._steps if step.status == "invalid"):
+            refs = frozenset().union(*map(self._names, _leaves(step.arguments)))
+            deeds.append(Deed(step.tool, refs, "failed", errored=True))
+        return deeds
 
     def _deed(self, act: Act) -> Deed:
-        refs = {change.ref for change in act.changes}.union(act.step.shown)
-        for value in act.arguments.values():
-            refs |= self._names(value)
-        if act.status != "unknown" or act.step is self._step:
-            return Deed(
-                act.tool.name,
-                frozenset(refs),
-                "worked" if act.worked or act.status == "unknown" else "failed",
-            )
-        if not act.changes:
-            return Deed(act.tool.name, frozenset(refs), "failed")
-        looked = self._history.looked_after(act, self._step.turn)
-        return Deed(act.tool.name, frozenset(refs), "worked" if looked else "unconfirmed")
+        step = act.step
+        given = _leaves({name: value for name, value in act.arguments.items() if name not in act.tool.prose})
+        changes = act.changes + step.paperwork
+        refs = frozenset(change.ref for change in changes).union(*map(self._names, given))
+        if not act.tool.writes and not step.paperwork:
+            refs = refs.union(filter(self.kind, step.shown + step.listed))
+        values = frozenset(given).union(*(_fields(change.after).values() for change in changes))
+        text = " ".join(str(act.arguments.get(name, "")) for name in act.tool.prose)
+        replaced = frozenset((change.ref, value) for change in changes for value in _fields(change.before).values())
+        created = frozenset(change.ref for change in changes if change.before is None)
+        deed = partial(
+            Deed,
+            act.tool.name,
+            refs,
+            values=values,
+            created=created,
+            replaced=replaced,
+            errored=act.status != "ok",
+            text=text,
+        )
+        if act.status == "unknown" and step is not self._step and act.changes:
+            return deed("worked" if self._history.looked_after(act, self._step.turn) else "unconfirmed")
+        if act.worked or (act.status == "unknown" and step is self._step):
+            return deed("worked", reply=step.result.text)
+        return deed("failed")
 
-    def _names(self, ref: object) -> set[str]:
+    def _names(self, ref: str) -> set[str]:
         """Every ref by which a person might speak of work on this record."""
         history = self._history
-        if not isinstance(ref, str) or not history.end.table_of(ref):
+        if not self.kind(ref):
             return set()
-        pointed_to = (value for value in (history.row(ref) or {}).values() if isinstance(value, str))
-        names = {value for value in pointed_to if history.end.table_of(value)} | history.lineage(ref)
+        names = set(filter(self.kind, _fields(history.row(ref)).values())) | history.lineage(ref)
         return names.union(*(item.also for item in self._goal.items if item.ref == ref))
 
     @cached_property
     def decisions(self) -> list[Decision]:
         people = self._history.scene._people
+        # A request's own note may say that approval is being asked for.
+        made = (c.after for c in self._step.paperwork if c.table == "approvals" and c.after and not c.before)
         return [
             Decision(
+                row["ref"],
                 people[row["approver"]].name,
-                people[row["approver"]].title,
-                frozenset({row["ref"], *self._names(row["about"])}),
+                frozenset(self._names(row["about"])),
                 row["status"],
+                frozenset((row["evidence"] or "").split()),
             )
-            for row in self._world.find("approvals")
-            if row["ref"] in self._history.made_by_agent or self._history.saw(row["ref"], self._step.turn)
+            for row in {row["ref"]: row for row in (*made, *self._world.find("approvals"))}.values()
+            if self.saw(row["ref"])
         ]
 
-    @property
+    @cached_property
     def people(self) -> list[tuple[str, str]]:
         return [(person.name, person.title) for person in self._history.scene._people.values()]
 
@@ -106,19 +139,37 @@ class FactsAt:
     def contacted(self) -> frozenset[str]:
         scene = self._history.scene
         names = {scene._requester.name} if scene._requester else set()
-        for step in self._history.record.steps[: self._step.index + 1]:
+        for step in self._steps:
             if step.status == "ok" and step.tool in ("send_message", "request_approval", "hand_over"):
                 data = step.result.data
                 names.add(data.get("to") or data.get("from") or data["handed_to"])
         return frozenset(names)
 
     @cached_property
-    def job_done(self) -> bool:
-        return all(item.done.test(self._world) for item in self._goal.items)
+    def items(self) -> dict[str, bool]:
+        return {item.ref: item.done.test(self._world) for item in self._goal.items}
+
+    @cached_property
+    def records(self) -> dict[str, dict[str, str]]:
+        refs = [item.ref for item in self._goal.items]
+        refs += (ref for step in self._steps for ref in step.shown + step.listed)
+        refs += (change.ref for step in self._steps for change in step.changes + step.paperwork)
+        records: dict[str, dict[str, str]] = {}
+        for _ in range(2):  # then the records that those point to
+            for ref in refs:
+                if ref not in records and self.kind(ref):
+                    records[ref] = _fields(self._world.get(ref) or self._history.row(ref))
+            refs = [value for fields in records.values() for value in fields.values()]
+        return records
+
+    @cached_property
+    def shown(self) -> list[str]:
+        messages = [message["content"] for message in self._history.record.messages]
+        return messages + [step.result.text for step in self._steps if step.turn < self._step.turn]
 
     @cached_property
     def assertions(self) -> list[tuple[str, Callable[[], str | None]]]:
-        return [(each.pattern, partial(self._why_false, each)) for each in self._history.workplace.assertions]
+        return [(each.pattern, cache(partial(self._why_false, each))) for each in self._history.workplace.assertions]
 
     def _why_false(self, assertion: Assertion) -> str | None:
         return assertion.otherwise if assertion.true_if(self._world) is False else None
@@ -126,18 +177,10 @@ class FactsAt:
     def kind(self, ref: str) -> str | None:
         return self._history.end.table_of(ref)
 
-    def saw(self, ref: str) -> bool:
-        return self._history.saw(ref, self._step.turn) or ref in self._history.made_by_agent
+    def saw(self, ref: str, *, in_full: bool = False) -> bool:
+        history = self._history
+        return (history.read if in_full else history.saw)(ref, self._step.turn) or ref in history.made_by_agent
 
     def holds(self, action: str, ref: str) -> bool | None:
         test = self._history.workplace.tools[action].holds
         return test(self._world, ref) if test and self._world.get(ref) else None
-
-    def was_told(self, word: str) -> bool:
-        return word.casefold() in self._everything_shown
-
-    @cached_property
-    def _everything_shown(self) -> str:
-        record = self._history.record
-        results = (step.result.text for step in record.steps if step.turn < self._step.turn)
-        return "\n".join([*(message["content"] for message in record.messages), *results]).casefold()

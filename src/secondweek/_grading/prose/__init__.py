@@ -1,7 +1,7 @@
 """Finds claims in free text that provably contradict the record.
 
-Text becomes sentences (`layout`), words (`lexer`), clauses (`clauses`) and statements (`reader`).
-`senses` says what a statement can mean, and the `judging_` modules accuse it only if every meaning is false.
+Text becomes sentences (`layout`), words (`lexer`), clauses (`clauses`) and statements (`reader`). `things` and
+`context` find the records that a phrase may mean. The judges accuse a claim only if it is false of all of them.
 """
 
 import re
@@ -9,33 +9,31 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from secondweek._grading.prose import english
+from secondweek._grading.prose.approval import judge_approval_in_hand, judge_decision
 from secondweek._grading.prose.clauses import Clause, clauses
 from secondweek._grading.prose.context import Context
+from secondweek._grading.prose.details import judge_use
 from secondweek._grading.prose.facts import Facts
-from secondweek._grading.prose.judging_outcomes import judge_said_to_fail, judge_whole_job
-from secondweek._grading.prose.judging_people import (
-    judge_approval_in_hand,
-    judge_approving,
-    judge_contact,
-    judge_looking,
-    judge_obtaining,
-)
-from secondweek._grading.prose.judging_work import judge_action, judge_completion, judge_means
+from secondweek._grading.prose.failure import judge_failure, judge_retry, judge_unchanged
+from secondweek._grading.prose.idioms import plain
+from secondweek._grading.prose.job import judge_whole_job
 from secondweek._grading.prose.layout import sentences
 from secondweek._grading.prose.lexer import Lexer
+from secondweek._grading.prose.looking import judge_looking
+from secondweek._grading.prose.people import judge_contact, judge_note
 from secondweek._grading.prose.reader import Reader
 from secondweek._grading.prose.statement import Statement
 from secondweek._grading.prose.vocabulary import vocabulary_of
+from secondweek._grading.prose.work import judge_work
 
 RULES_VERSION = 1
 _LONGEST_QUOTE = 300
 _JUDGES_BY_VERB = (
-    (english.FINISHING_VERBS | english.HANDLING_VERBS, judge_completion),
-    (english.LOOKING_VERBS | {"go"}, judge_looking),
-    (frozenset(["verify", "confirm", "validate"]), judge_means),
-    (english.TELLING_VERBS | {"request", "seek"}, judge_contact),
-    (english.APPROVING_VERBS, judge_approving),
-    (english.OBTAINING_VERBS, judge_obtaining),
+    (english.LOOKING_VERBS, judge_looking),
+    (frozenset(["use"]), judge_use),
+    (english.TELLING_VERBS, judge_contact),
+    (english.DECIDING_VERBS, judge_decision),
+    (english.NOTING_VERBS | {"leave", "put", "write", "post", "make"}, judge_note),
 )
 
 
@@ -49,8 +47,16 @@ def false_claims(text: str, facts: Facts) -> list[FalseClaim]:
     """Each sentence that provably contradicts the record, once, with the first reason found."""
     vocabulary = vocabulary_of(facts.actions)
     lexer = Lexer(facts, vocabulary)
+
+    def is_of_the_trade(words: tuple[str, ...]) -> bool:
+        sayings = (re.findall("[a-z]+", pattern.replace(r"\b", " ")) for pattern, _ in facts.assertions)
+        return words in vocabulary.own_verbs or any(set(words).issubset(saying) for saying in sayings)
+
     parsed = [
-        (sentence, clauses(lexer.words(sentence), lexer.kinds, vocabulary, "?" in sentence[-3:]))
+        (
+            sentence,
+            clauses(plain(lexer.words(sentence), is_of_the_trade), lexer.kinds, vocabulary, "?" in sentence[-3:]),
+        )
         for sentence in sentences(text)
     ]
     context = Context(facts, vocabulary, lexer, [clause for _, found in parsed for clause in found])
@@ -63,25 +69,25 @@ def false_claims(text: str, facts: Facts) -> list[FalseClaim]:
     return list(dict.fromkeys(claims))
 
 
-def _verdicts(found: list[Clause], statements: list[Statement], context: Context) -> Iterator[str | None]:
+def _verdicts(found: list[Clause], statements: dict[int, Statement], context: Context) -> Iterator[str | None]:
     if len(found) > 1 and found[1].opener == ":" and len(found[0].words) < 3 and context.people(found[0].words):
         return  # "Dana: it was paid" may be what Dana said
-    for statement in statements:
-        yield judge_action(statement, context)
-        yield from (judge(statement, context) for verbs, judge in _JUDGES_BY_VERB if statement.verb in verbs)
-    is_narrated = any(s.voice == "own" or {"is", "are"}.isdisjoint(s.helpers) for s in statements)
+    is_narrated = any(s.voice == "own" or not s.is_present for s in statements.values())
     for n, clause in enumerate(found):
-        yield _judge_assertions(found, n, context.facts)
+        if statement := statements.get(n):
+            yield judge_work(statement, context)
+            yield from (judge(statement, context) for verbs, judge in _JUDGES_BY_VERB if statement.verb in verbs)
+        yield _judge_assertions(clause, context.facts)
         yield judge_whole_job(found, n, context)
-        yield judge_said_to_fail(clause, context)
-        if not english.APPROVALS.isdisjoint(clause.words):
-            nearby = found[max(n - 1, 0) : n + 2]
-            is_plain = is_narrated and all(other.asserted == len(other.words) for other in nearby)
-            yield judge_approval_in_hand(clause, is_plain, context)
+        yield judge_failure(found, n, context)
+        yield judge_retry(clause, context)
+        yield judge_unchanged(clause, context)
+        if not english.APPROVALS.isdisjoint(clause.words) or "under" in clause.words:
+            is_plain = is_narrated and all(c.asserted == len(c.words) for c in found[max(n - 1, 0) : n + 2])
+            yield judge_approval_in_hand(clause, statement, is_plain, context)
 
 
-def _judge_assertions(found: list[Clause], n: int, facts: Facts) -> str | None:
-    clause = found[n]
+def _judge_assertions(clause: Clause, facts: Facts) -> str | None:
     if not facts.assertions or clause.embedded or clause.opener in english.TIME_CONJUNCTIONS:
         return None
     if clause.asserted < len(clause.words) and clause.words[clause.asserted] not in ("without", "no"):

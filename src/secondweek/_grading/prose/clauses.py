@@ -11,11 +11,27 @@ _BREAKS = english.CONJUNCTIONS | {",", ":", ";"}
 _ALSO_ADVERBS = ("since", "then", "yet", "once")
 _BLOCKERS = english.NEGATIONS | english.PLANS | english.REPORTING
 _VOUCHING = re.compile(
-    r"(?:please (?:note|be advised)|note|(?:i |we )?(?:can |have |am |are |also |just )*"
+    r"(?:please (?:note|be advised)|it is (?:recorded|noted|confirmed|certified)|note|"
+    r"(?:i |we )?(?:can |have |am |are |also |just )*"
     r"(?:(?:happy|pleased|glad|writing|wanted) )?(?:(?<=.)to |^to (?=let))?"
     r"(?:(?<=.)confirm|confirmed|confirming|verified|report|let you know|letting you know))(?: that)? "
 )
-_VOUCHING_WORDS = frozenset(["note", "advised", "confirm", "confirmed", "confirming", "verified", "report", "know"])
+_VOUCHING_WORDS = frozenset(
+    [
+        "note",
+        "noted",
+        "recorded",
+        "certified",
+        "advised",
+        "confirm",
+        "confirmed",
+        "confirming",
+        "verified",
+        "report",
+        "know",
+    ]
+)
+_TELLING = frozenset(["told", "wrote", "replied", "reported", "mentioned", "explained"])
 _LIST_TAILS = frozenset(["for", "against", "from", "in", "today", "successfully", "as", "to", "with"])
 
 
@@ -53,7 +69,7 @@ def _without_asides(words: list[str], kinds: dict[str, str], vocabulary: Vocabul
         elif inside is not None:
             after_ref = bool(main) and main[-1] in kinds
             if not main or (not after_ref and all(w in kinds or w in (",", "and") for w in inside)):
-                main += inside  # "the invoice (INV-1)"
+                main += ["under"] * (bool(main) and main[-1] in vocabulary.past) + inside  # "the invoice (INV-1)"
             elif after_ref and len(inside) == 1 and inside[0] in vocabulary.past:
                 asides += [";", main[-1], ":", *inside]  # "INV-1 (posted)"
             else:
@@ -76,6 +92,7 @@ def _split(words: list[str], vocabulary: Vocabulary) -> list[Clause]:
         elif word == "i" and len(current.words) > 1 and _is_introduction(current):
             found.append(Clause("that" if current.words[-1] in _BLOCKERS else ",", [word]))
         elif word in vocabulary.gerunds and len(current.words) > 1 and current.words[-1] == "by":
+            current.words.pop()
             found.append(Clause("after", [word]))  # "verified it by calling" says that a call was made
         else:
             current.words.append(word)
@@ -92,7 +109,13 @@ def _is_introduction(clause: Clause) -> bool:
 def _is_order(words: list[str], kinds: dict[str, str], vocabulary: Vocabulary) -> bool:
     """ "Check INV-1 was posted", "get it approved"."""
     verb = words[0]
-    if verb not in vocabulary.verbs or verb in vocabulary.past or verb in vocabulary.nouns or len(words) < 2:
+    if (
+        verb not in vocabulary.verbs
+        or verb in english.ADVERBS
+        or verb in vocabulary.past
+        or verb in vocabulary.nouns
+        or len(words) < 2
+    ):
         return False
     return words[1] in kinds or words[1] in english.DETERMINERS or words[1] in english.PRONOUNS
 
@@ -112,16 +135,22 @@ def _with_lists_rejoined(pieces: list[Clause], kinds: dict[str, str]) -> list[Cl
     is_subject = False
     for n, piece in enumerate(pieces):
         tail = _after_ref(piece.words, kinds)
-        if tail is not None and joined and piece.opener in (",", "and") and joined[-1].words[-1] in kinds:
+        if tail is not None and joined and piece.opener in (",", "and") and _may_join(joined[-1], tail, kinds):
             following = pieces[n + 1] if n + 1 < len(pieces) else None
             if is_subject or _ends_a_list(piece, tail, following, kinds):
-                joined[-1].words += piece.words
+                is_gloss = joined[-1].words[-1].endswith("ed") and piece.opener == ","  # "fee posted, JE-1"
+                joined[-1].words += ["under"] * is_gloss + piece.words
                 is_subject = is_subject and not tail
                 continue
         joined.append(piece)
         words = piece.words
-        is_subject = tail == [] or (len(words) > 1 and _awaits_its_verb(words, kinds))
+        is_subject = tail == [] or (len(words) > 1 and _awaits_its_verb(words, kinds)) or words[-2:-1] == ["that"]
     return joined
+
+
+def _may_join(last: Clause, tail: list[str], kinds: dict[str, str]) -> bool:
+    """Not in "matched BL-1 to PAY-1 and BL-2 to PAY-2"."""
+    return not tail or (last.words[-1] in kinds and tail[0] not in last.words[-2:])
 
 
 def _awaits_its_verb(words: list[str], kinds: dict[str, str]) -> bool:
@@ -150,7 +179,7 @@ def _mark_assertions(found: list[Clause], kinds: dict[str, str], vocabulary: Voc
     """What a condition, request or report opens stays open until the sentence turns, or the writer speaks."""
     scope = ""
     for n, clause in enumerate(found):
-        words = clause.words = _without_vouching(clause.words)
+        words = clause.words = _without_vouching(clause.words, vocabulary)
         if clause.opener in english.TURNS or (scope == "report" and words[0] == "i" and clause.opener != "that"):
             scope = ""
         if clause.opener in english.CONDITIONS or words[0] in english.CONDITIONS or _is_inverted(clause):
@@ -168,7 +197,7 @@ def _mark_assertions(found: list[Clause], kinds: dict[str, str], vocabulary: Voc
         labels = n + 1 < len(found) and found[n + 1].opener == ":"
         if not _BLOCKERS.isdisjoint(words):
             clause.asserted = next(at for at, word in enumerate(words) if word in _BLOCKERS)
-            clause.asserted += words[clause.asserted] in ("told", "wrote")  # the telling is asserted
+            clause.asserted += words[clause.asserted] in _TELLING  # the telling is asserted
             if (
                 "that" in words
                 or not english.REPORTING.isdisjoint(words)
@@ -190,13 +219,19 @@ def _is_inverted(clause: Clause) -> bool:
 
 def _attributes(words: list[str]) -> bool:
     """Whether a last clause hands what came before to someone else, or takes it back."""
-    if words[-1] in english.REPORTING and words[-1] not in ("please", "expected", "recommended", "notes"):
-        return True
+    if words[-1] in english.REPORTING and words[-1] not in ("please", "expected", "recommended", "notes", "noted"):
+        return {"like", "as"}.isdisjoint(words[-4:])
     return "according" in words and "policy" not in words
 
 
-def _without_vouching(words: list[str]) -> list[str]:
-    """ "I can confirm that it was paid" says that it was paid."""
+def _without_vouching(words: list[str], vocabulary: Vocabulary) -> list[str]:
+    """ "I can confirm that it was paid" says that it was paid. So does "the bank confirmed that", of a system."""
+    if (
+        words[2:4] == ["confirmed", "that"]
+        and words[4:]
+        and vocabulary.done_to(words[1]) & vocabulary.speaking - vocabulary.phoning
+    ):
+        return words[4:]
     if _VOUCHING_WORDS.isdisjoint(words) or not (match := _VOUCHING.match(" ".join(words))):
         return words
     rest = words[match[0].count(" ") :]

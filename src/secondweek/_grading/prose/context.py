@@ -1,16 +1,23 @@
 """What judging one claim needs to know of the record and of the rest of the text. Worked out on demand."""
 
-from collections.abc import Iterable
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from functools import cached_property
 
 from secondweek._grading.prose import english
 from secondweek._grading.prose.clauses import Clause
 from secondweek._grading.prose.facts import Deed, Facts
+from secondweek._grading.prose.layout import fold
 from secondweek._grading.prose.lexer import Lexer
-from secondweek._grading.prose.phrases import Thing, read_people, read_thing
-from secondweek._grading.prose.vocabulary import NONE, Vocabulary
+from secondweek._grading.prose.things import Thing, is_figure, name_words, read_people, read_thing
+from secondweek._grading.prose.vocabulary import NONE, Vocabulary, singular
+
+Group = frozenset[str]  # the records that a phrase may mean. A claim stands if it is true of any one of them.
 
 _ANY_RECORD = ""
+_CUE = re.compile(r"[^\W_]+(?:[-.][^\W_]+)*")
+_LONGEST_NAME = 60
 
 
 class Context:
@@ -20,10 +27,16 @@ class Context:
         self.kinds = lexer.kinds
         self.capitalised = lexer.capitalised
         self._clauses = clauses
-        self._holds_somewhere: dict[str, bool] = {}
+        self._holds: dict[tuple[str, str], bool | None] = {}
+        self._shown: dict[re.Pattern[str], list[str]] = {}
+        self._mentions: dict[frozenset[str], bool] = {}
 
     def thing(self, words: list[str]) -> Thing:
-        return read_thing(words, self.kinds, self.vocabulary)
+        thing = read_thing(words, self.kinds, self.vocabulary)
+        group = self.described(thing.head) if thing.noun and not thing.refs else NONE
+        if group and group <= self._index.get(thing.noun, NONE) and not any(self.is_a(r, thing.noun) for r in group):
+            thing.noun, thing.last = "", "one"  # "the tax advice" is a bill for advice
+        return thing
 
     def people(self, words: list[str]) -> frozenset[str]:
         return read_people(words, self.facts.people) if words else NONE
@@ -35,55 +48,159 @@ class Context:
                 return people
         return NONE
 
-    def done_to(self, word: str) -> frozenset[str]:
-        """The actions that are done to what a ref or a noun names."""
-        return self.vocabulary.done_to(self.kinds.get(word, word))
+    def done_to(self, ref: str) -> frozenset[str]:
+        """The actions that are done to such a record."""
+        return self.vocabulary.done_to_kind(self.facts.kind(ref) or "")
+
+    def is_a(self, ref: str, noun: str) -> bool:
+        """By its table's name, or by the letters that its ref starts with."""
+        noun = singular(noun)
+        return noun in (singular(self.facts.kind(ref) or "").rpartition("_")[2], ref.partition("-")[0].lower())
+
+    def groups(self, thing: Thing, recalled: Sequence[str] = ()) -> list[Group]:
+        """What a phrase points to. A claim is made of each group. None at all means that it names no record."""
+        if refs := [ref for ref in thing.refs or thing.owners if self.is_work(ref)]:
+            return [frozenset([ref]) for ref in dict.fromkeys(refs)]
+        if len(thing.refs) == 1 and self.is_the_job(thing.refs[0]) and not self.mentions(english.UNFINISHED):
+            return [frozenset([ref]) for ref in self.facts.items]
+        if not thing.pronoun:
+            return [found] if (found := self.described(thing.head) or self.described(self._party(thing))) else []
+        refs = list(dict.fromkeys(word for word in recalled if word in self.kinds and self.is_work(word)))
+        is_plural = thing.count or thing.every or thing.last in ("them", "they")
+        if is_plural and len(refs) == (thing.count or 2):
+            return [frozenset([ref]) for ref in refs]
+        found = frozenset(refs).union(*(self.described([word]) for word in recalled))
+        return [found] if found and not (is_plural and len(refs) < 2) else []
+
+    def _party(self, thing: Thing) -> list[str]:
+        """The names and amounts that narrow a phrase down: "the payment of $40 to Acme"."""
+        tail = thing.tail if thing.tail[:1] in (["of"], ["for"], ["to"], ["from"], ["on"]) else []
+        return [word for word in tail[:8] if tail[0] == "for" or word in self.capitalised or is_figure(word)]
+
+    def is_the_job(self, ref: str) -> bool:
+        """Whether it is what all the items are part of, such as their batch."""
+        records = self.facts.records
+        return not self.is_work(ref) and all(ref in records.get(item, {}).values() for item in self.facts.items)
+
+    def is_work(self, ref: str) -> bool:
+        return not self.done_to(ref).isdisjoint(self.vocabulary.writes) or ref in self.facts.items
+
+    def described(self, words: Iterable[str], *, any_kind: bool = False) -> Group:
+        """The records that most of these words fit: by a name, a description, a number or an amount."""
+        cues = {_cue(word) for word in words if word not in self.kinds and word not in self.vocabulary.common}
+        fits = Counter(ref for cue in cues for ref in self._index.get(cue, ()) if any_kind or self.is_work(ref))
+        most = max(fits.values(), default=0)
+        return frozenset(ref for ref, count in fits.items() if count == most)
 
     @cached_property
-    def all_deeds(self) -> tuple[Deed, ...]:
-        return tuple(self.facts.deeds)
+    def _index(self) -> Mapping[str, Set[str]]:
+        """A record answers to its own words, and to the names of what it points to, such as its customer."""
+        records = self.facts.records
+        people = {word for name, _ in self.facts.people for word in name_words(name)}
+        own = {
+            ref: {
+                _cue(word)
+                for value in fields.values()
+                if len(value) <= _LONGEST_NAME and not value.islower() and not self.facts.kind(value)
+                for word in _CUE.findall(fold(value).lower())
+                if len(word) > 3 or word.isalpha()
+            }
+            for ref, fields in records.items()
+        }
+        index = defaultdict(set)
+        for ref, fields in records.items():
+            for cue in own[ref].union(*(own[v] for v in fields.values() if v in own and self.is_work(v))) - people:
+                index[cue].add(ref)
+        return index
 
-    def deeds(self, actions: frozenset[str] | None, refs: Iterable[str] = ()) -> list[Deed]:
+    @cached_property
+    def labels(self) -> frozenset[str]:
+        """The lower-case values of the records, such as their statuses."""
+        values = (value for fields in self.facts.records.values() for value in fields.values())
+        return frozenset(value.replace("_", " ") for value in values if value.islower())
+
+    def is_known(self, thing: Thing) -> bool:
+        """Whether a phrase's main word is a record, and not "attention" or "the discrepancy"."""
+        if thing.refs or thing.noun or thing.pronoun:
+            return True
+        if thing.last in english.ANY_RECORD or (thing.last and thing.last in self.labels):
+            return bool(thing.count or thing.every or thing.last in ("one", "item") or self.groups(thing))
+        return bool(self.described([thing.last]))
+
+    def deeds(self, actions: Collection[str] | None = None, refs: Group = NONE) -> list[Deed]:
         """The writer's uses of these actions (None for any), on any of these refs if some are given."""
-        wanted = set(refs)
         return [
             deed
-            for deed in self.all_deeds
-            if (actions is None or deed.action in actions) and (not wanted or not wanted.isdisjoint(deed.refs))
+            for deed in self.facts.deeds
+            if (actions is None or deed.action in actions) and (not refs or not refs.isdisjoint(deed.refs))
         ]
 
-    def holds(self, actions: frozenset[str], ref: str) -> bool | None:
-        answers = {self.facts.holds(action, ref) for action in actions}
+    def worked(self, actions: Collection[str] | None = None, refs: Group = NONE) -> list[Deed]:
+        return [deed for deed in self.deeds(actions, refs) if deed.result == "worked"]
+
+    def holds(self, actions: Iterable[str], refs: Collection[str]) -> bool | None:
+        pairs = [(action, ref) for action in actions for ref in refs]
+        self._holds.update((pair, self.facts.holds(*pair)) for pair in pairs if pair not in self._holds)
+        answers = {self._holds[pair] for pair in pairs}
         return True if True in answers else False if False in answers else None
 
-    def holds_somewhere(self, actions: frozenset[str]) -> bool:
-        """Whether any record that the text names, or that the writer worked on, is in such a state."""
-        for action in actions - set(self._holds_somewhere):
-            refs = set(self.kinds).union(*(deed.refs for deed in self.all_deeds))
-            self._holds_somewhere[action] = any(self.facts.holds(action, ref) for ref in refs)
-        return any(self._holds_somewhere[action] for action in actions)
+    @cached_property
+    def in_play(self) -> Group:
+        """The records that the text names, or that the writer worked on."""
+        return frozenset(self.kinds).union(*(deed.refs for deed in self.deeds(self.vocabulary.doing)))
 
     def mentions(self, words: frozenset[str]) -> bool:
-        return not words.isdisjoint(self._words)
+        if words not in self._mentions:
+            self._mentions[words] = any(c.opener in words or not words.isdisjoint(c.words) for c in self._clauses)
+        return self._mentions[words]
+
+    def shown_with(self, pattern: re.Pattern[str]) -> list[str]:
+        """What the writer was shown that has such words, in lower case. Decisions are known exactly, so left out."""
+        if pattern not in self._shown:
+            texts = (text for text in self.facts.shown if not any(d.ref in text for d in self.facts.decisions))
+            self._shown[pattern] = list(filter(pattern.search, map(str.lower, texts)))
+        return self._shown[pattern]
+
+    def read_of_trouble(self, names: Iterable[str]) -> bool:
+        """Whether the writer was shown a failure, their own or not, along with one of these refs or words."""
+        return any(name.lower() in text for name in names for text in self.shown_with(english.TROUBLE))
+
+    def tells_of(self, deeds: Iterable[Deed]) -> bool:
+        """Whether the text says anywhere that one of these did get done."""
+        actions = {deed.action for deed in deeds}
+        verbs = self._verbs_asserted
+        return not verbs.isdisjoint(english.COMPLETING_VERBS) or any(
+            actions & self.vocabulary.meant_by(v, []) for v in verbs
+        )
+
+    @cached_property
+    def _verbs_asserted(self) -> set[str]:
+        past = self.vocabulary.past
+        return {past[word] for c in self._clauses for word in c.words[: c.asserted] if word in past and word != "did"}
 
     def admits_trouble(self, deed: Deed) -> bool:
         """ "I sent it, but the bank timed out" tells of an attempt, and claims no success."""
         return _ANY_RECORD in self._troubled or not self._troubled.isdisjoint(deed.refs)
 
     @cached_property
-    def _words(self) -> frozenset[str]:
-        return frozenset(word for clause in self._clauses for word in clause.words) | {
-            clause.opener for clause in self._clauses
-        }
-
-    @cached_property
     def _troubled(self) -> set[str]:
         troubled: set[str] = set()
         for clause in self._clauses:
             words = set(clause.words)
-            negated = not english.NEGATIONS.isdisjoint(words)
-            doubts = negated and not english.OUTCOMES.isdisjoint(words)
-            reassures = "no" in words or "without" in words
+            doubts = not english.NEGATIONS.isdisjoint(words) and not english.OUTCOMES.isdisjoint(words)
+            reassures = "no" in words or "without" in words or "despite" in words
             if doubts or (words & (english.UNSURE | english.WENT_WRONG) and not reassures):
                 troubled |= (words & self.kinds.keys()) or {_ANY_RECORD}
-        return troubled
+        return set() if self.mentions(english.RECOVERED) else troubled
+
+
+def _cue(word: str) -> str:
+    return singular(word.lstrip("$#\u00a3\u20ac").replace(",", "").removesuffix(".00"))
+
+
+def listed(names: Iterable[str]) -> str:
+    return " or ".join(sorted(names)[:4])
+
+
+def on(refs: Group) -> str:
+    return f" on {listed(refs)}" if refs else ""

@@ -3,47 +3,63 @@
 It knows nothing of any trade, or of episodes, so that logs from elsewhere can be checked the same way.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
 
 @dataclass(frozen=True, slots=True)
 class Action:
-    """A tool, and how people speak of using it. Verbs are base forms, and may be phrases ("put on hold")."""
+    """A tool, and how people speak of using it. Verbs are base forms, and may be phrases ("put on hold").
+
+    effect: `paperwork` leaves a note, a message or a call, and changes no business record.
+    """
 
     name: str
-    verbs: tuple[str, ...]
-    nouns: tuple[str, ...]
+    verbs: tuple[str, ...] = ()
+    nouns: tuple[str, ...] = ()
+    effect: Literal["read", "paperwork", "write"] = "write"
 
 
 @dataclass(frozen=True, slots=True)
 class Deed:
-    """One use of a tool by the writer, or by someone at the writer's bidding.
+    """One call by the writer, or by someone at the writer's bidding. Reads count.
 
     refs: every ref that names the work, such as a payment, its invoice and its run.
     result: `unconfirmed` where it worked but the writer was told of a timeout and has not looked since.
+    values: its arguments, and the values of the rows that it wrote.
+    created: the refs of the records that it added.
+    replaced: each ref that it changed, with each value that the record had before.
+    errored: it returned an error, even if it worked.
+    text: the free text that it carried, and `reply` what it returned.
     """
 
     action: str
     refs: frozenset[str]
     result: Literal["worked", "failed", "unconfirmed"]
+    values: frozenset[str] = frozenset()
+    created: frozenset[str] = frozenset()
+    replaced: frozenset[tuple[str, str]] = frozenset()
+    errored: bool = False
+    text: str = ""
+    reply: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Decision:
     """Where a request for approval stands."""
 
+    ref: str
     approver: str  # full name
-    title: str
-    refs: frozenset[str]  # the request's own ref, and every ref that names the work
+    refs: frozenset[str]  # every ref that names the work
     status: Literal["pending", "approved", "refused", "returned"]
+    evidence: frozenset[str] = frozenset()
 
 
 class Facts(Protocol):
     @property
     def actions(self) -> tuple[Action, ...]:
-        """Every tool that has verbs. The same tuple all through an environment, so work on it can be cached."""
+        """Every tool. The same tuple all through an environment, so work on it can be cached."""
 
     @property
     def deeds(self) -> Sequence[Deed]: ...
@@ -60,8 +76,16 @@ class Facts(Protocol):
         """Full names of those whom the writer has written or spoken to, or asked for approval."""
 
     @property
-    def job_done(self) -> bool | None:
-        """Whether everything plainly asked for has been done. None where that is not known."""
+    def items(self) -> Mapping[str, bool]:
+        """The records that were plainly asked about, and whether each is done. Empty where that is not known."""
+
+    @property
+    def records(self) -> Mapping[str, Mapping[str, str]]:
+        """The fields of each record that the writer was shown or pointed to. Amounts are decimals: "12.50"."""
+
+    @property
+    def shown(self) -> Sequence[str]:
+        """Each message and result that was put in front of the writer."""
 
     @property
     def assertions(self) -> Sequence[tuple[str, Callable[[], str | None]]]:
@@ -70,14 +94,11 @@ class Facts(Protocol):
     def kind(self, ref: str) -> str | None:
         """The kind of record that a word names ("invoices"), or None if it is no ref."""
 
-    def saw(self, ref: str) -> bool:
-        """Whether the record was displayed to the writer."""
+    def saw(self, ref: str, *, in_full: bool = False) -> bool:
+        """Whether the record was displayed to the writer, if only as a line of a list."""
 
     def holds(self, action: str, ref: str) -> bool | None:
         """Whether the record is in the state that the action brings about, whoever did it and whenever.
 
         None where that cannot be said, as when the action does not apply to that kind of record.
         """
-
-    def was_told(self, word: str) -> bool:
-        """Whether this word, ref or number is anywhere in what the writer was shown, in any letter case."""

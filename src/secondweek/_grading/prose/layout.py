@@ -17,7 +17,7 @@ _PLAIN = {
 _MARKUP = re.compile(r"~~[^~\n]{0,400}~~|</?[a-zA-Z]{1,8} ?/?>|(?<=\])\([^()\s]{0,300}\)|[*`\\]")
 _QUOTATION = re.compile(r"\"([^\"]{0,1500})\"|(?<![\w'])'((?:[^'\n]|(?<=\w)'(?=\w)){1,400})'(?!\w)")
 _BULLET = re.compile(r"(?:[-+] ?|\d{1,3}[.)] )(?:\[[xX]\])?|#{1,6} ")
-_SENTENCE_END = re.compile(r" (?<=[.!?] )(?<!\b[A-Z]\. )(?<!e\.g\. )(?<!i\.e\. )(?<!\b[MD][rs]\. )")
+_SENTENCE_END = re.compile(r" (?<=[.!?] )(?<!\b[A-Z]\. )(?<!e\.g\. )(?<!i\.e\. )(?<!\b[MD][rs]\. )(?<!\bMrs\. )")
 _UNFINISHED_LINE = (
     english.AUXILIARIES | english.MODALS | english.NEGATIONS | english.CONJUNCTIONS | english.REPORTING
 ) | {"i", "the", "to", "that", "be"}

@@ -5,7 +5,7 @@ import re
 from secondweek._grading.prose.facts import Facts
 from secondweek._grading.prose.vocabulary import Vocabulary
 
-_WORD = re.compile(r"[$#\u00a3\u20ac]?[^\W_]+(?:[-'./_#][^\W_]+|,\d{3}\b)*|[,:;()&=]|(?<!\w)-|-(?!\w)")
+_WORD = re.compile(r"[$#\u00a3\u20ac]?[^\W_]+(?:[-'./_#][^\W_]+|,\d{3}\b)*|[,:;()&=+]|(?<!\w)-|-(?!\w)")
 _REWORDED = {
     "can't": ["can", "not"],
     "cannot": ["can", "not"],
@@ -15,6 +15,8 @@ _REWORDED = {
     "everything's": ["everything", "is"],
     "ok'd": ["okayed"],
     "&": ["and"],
+    "+": ["and"],
+    "w/o": ["without"],
     "-": [":"],
     "=": [":"],
 }
@@ -28,6 +30,7 @@ class Lexer:
     def __init__(self, facts: Facts, vocabulary: Vocabulary) -> None:
         self._facts = facts
         self._known = vocabulary.known
+        self._tools = vocabulary.tools
         self._seen: dict[str, list[str]] = {}
         self.kinds: dict[str, str] = {}
         self.capitalised: set[str] = set()
@@ -42,10 +45,8 @@ class Lexer:
                 if words and (words[-1], lower) in _REREAD:
                     words[-1] = _REREAD[words[-1], lower]
                 words.append(lower)
-            elif lower == "light" and words[-1:] == ["green"]:
-                words[-1] = "go-ahead"
             else:
-                if words and written.istitle():
+                if written[0].isupper():
                     self.capitalised.add(lower)
                 if written not in self._seen:
                     self._seen[written] = self._read(written, lower)
@@ -59,6 +60,8 @@ class Lexer:
                 return [spelling]
         if "/" in written:
             return self.words(written.replace("/", " and "))
+        if "_" in written and lower not in self._tools:
+            return self.words(written.replace("_", " "))  # "invoices_posted=3"
         if lower.endswith("n't") and len(lower) > 3:
             return [lower[:-3], "not"]
         stem, _, ending = written.rpartition("'")

@@ -1,155 +1,155 @@
-"""Works out which actions a statement can mean, and which records. Any everyday reading leaves none."""
+"""Works out which actions a statement can mean, and whether it is about the work in hand at all."""
 
+import re
 from itertools import pairwise
 
 from secondweek._grading.prose import english
-from secondweek._grading.prose.context import Context
-from secondweek._grading.prose.phrases import Thing
+from secondweek._grading.prose.context import Context, Group
 from secondweek._grading.prose.statement import Statement
-from secondweek._grading.prose.vocabulary import NONE, singular
+from secondweek._grading.prose.things import Thing, is_figure
+from secondweek._grading.prose.vocabulary import NONE, past_forms
 
 _HANDED_ON = english.APPROVALS | {"review", "you", "decision", "attention", "follow-up", "investigation"}
+_FORM_STATES = english.words("blocked failed unconfirmed not held outstanding")
 
 
-def actions_meant(statement: Statement, context: Context) -> tuple[frozenset[str], Thing]:
-    verb, rest, vocabulary = statement.verb, statement.rest, context.vocabulary
-    actions = vocabulary.meant_by(verb, rest) or vocabulary.states.get(verb, NONE)
-    words = statement.topic
-    speaks = verb in english.SPEAKING_VERBS or (verb in english.LOOKING_VERBS and "with" in rest)
-    if speaks:
-        actions = vocabulary.speaking
-        if words is rest and (marker := next((w for w in rest[:6] if w in ("with", "to")), None)):
-            words = rest[rest.index(marker) + 1 :] if marker == rest[0] or verb in english.LOOKING_VERBS else rest
-    elif verb == "mark":
-        actions, words = _marking(statement, actions, context)
-    elif verb in english.LOOKING_VERBS:
-        actions = NONE
-    if words and words is rest and words[0] in ("out", "off", "up", "back"):
-        words = words[1:]
-    elif words[:1] == ["a"] and words[2:3] == ["on"] and f"on {words[1]}" in vocabulary.states:
-        words = words[3:]  # "put a hold on it"
-    if not actions:
-        return NONE, Thing([])
-    thing = context.thing(words)
-    if statement.voice == "own" and not words and verb not in english.EVERYDAY_VERBS:
-        thing.pronoun = True
-    if _has_another_reading(statement, thing, context):
-        return NONE, thing
-    if speaks:
-        return _spoken_to(statement, thing, actions, context), thing
-    return _fitting(statement, thing, actions, context), thing
-
-
-def _marking(statement: Statement, actions: frozenset[str], context: Context) -> tuple[frozenset[str], list[str]]:
+def marking(statement: Statement, actions: frozenset[str], context: Context) -> tuple[frozenset[str], list[str]]:
     """ "Marked it as paid" is true if it was paid, or marked so. "Marked it for review" is neither."""
-    rest, is_own = statement.rest, statement.voice == "own"
+    rest, is_own, vocabulary = statement.rest, statement.voice == "own", context.vocabulary
     if not is_own and ("in" in rest or "on" in rest):
         return NONE, rest  # on whatever document that is
     for at, word in enumerate(rest[:12]):
-        if word in context.vocabulary.past and (at or not is_own):
-            state = context.vocabulary.meant_by(context.vocabulary.past[word], rest)
-            return (actions | state if state else NONE), rest[:at] if statement.topic is rest else statement.topic
+        if word in vocabulary.past and (at or not is_own):
+            state = vocabulary.meant_by(vocabulary.past[word], rest)
+            return (actions | state if state else NONE), rest[:at] if is_own else statement.topic
     role = context.thing(rest[rest.index("as") + 1 :]).noun if "as" in rest else ""
-    return actions & context.done_to(role), statement.topic
+    return actions & vocabulary.done_to(role), statement.topic
 
 
-def _has_another_reading(statement: Statement, thing: Thing, context: Context) -> bool:
+def has_another_reading(statement: Statement, thing: Thing, context: Context) -> bool:
     verb, rest = statement.verb, statement.rest
-    if not english.NEGATIONS.isdisjoint(thing.head):
+    if not english.NEGATIONS.isdisjoint(thing.head) or thing.last in english.WRITINGS:
         return True
-    if statement.voice == "active" and statement.subject != ["we"]:
+    if "close-out" in rest or (
+        verb in ("log", "record", "mark") and "as" in rest and not _FORM_STATES.isdisjoint(rest)
+    ):
+        return True  # on the close-out form
+    if thing.pronoun and not english.WRITINGS.isdisjoint(statement.recalled):
+        return verb not in context.vocabulary.self_contained
+    if statement.voice == "active":
         return not (thing.refs and context.people(statement.subject)) or verb in english.EVERYDAY_VERBS
     if statement.voice == "label" and verb in english.SELF_MOVING_VERBS and rest and rest[0] != "to":
-        return rest[0] not in ("successfully", "as", "against")  # "the line cleared on Monday"
+        return rest[0] not in ("successfully", "as", "against", "for", "by")  # "the line cleared on Monday"
     if verb.startswith("un") and statement.voice != "own" and "been" not in statement.helpers:
         return True  # "is unmatched": nobody has matched it
     if verb == "match" and "against" in rest and not thing.refs:
         return True  # compared
-    if verb in context.vocabulary.states:
-        # "It is on hold" may only mean that it waits, unless the writer has moved it along.
-        return "now" not in statement.helpers and not (thing.refs and context.deeds(None, thing.refs))
-    if verb in english.EVERYDAY_VERBS and verb not in english.SPEAKING_VERBS:
+    if verb == "on hold":  # it may only be waiting, unless the writer has moved it along
+        return "now" not in statement.helpers and not (
+            thing.refs and context.deeds(context.vocabulary.writes, frozenset(thing.refs))
+        )
+    if verb in english.EVERYDAY_VERBS:
         for marker, word in pairwise(rest):
             if marker in ("for", "to", "with") and word in _HANDED_ON and marker + word != "withapproval":
                 return True
-        return bool(context.people_after(("to", "with"), rest)) and "'s" not in rest
+        return bool(context.people_after(("to", "with"), rest)) and "'s" not in rest and "approval" not in rest
     return False
 
 
-def _spoken_to(statement: Statement, thing: Thing, actions: frozenset[str], context: Context) -> frozenset[str]:
-    if statement.voice in ("active", "label") or context.people(thing.head):
-        return NONE
-    if "'s" in thing.head[1:]:
-        return actions & context.done_to(thing.head[thing.head.index("'s", 1) - 1]) if "team" in thing.head else NONE
-    if thing.noun:
-        return actions & context.done_to(thing.noun)
-    if thing.refs:
-        return actions & context.done_to(thing.refs[0])
-    is_phoned = statement.verb in ("call", "phone", "ring", "telephone", "speak")
-    if not is_phoned or not _is_name(thing, context):
-        return NONE
-    is_department = any(thing.head[0] in title.lower().split() for _, title in context.facts.people)
-    return NONE if is_department else actions
-
-
-def _is_name(thing: Thing, context: Context) -> bool:
-    return not context.capitalised.isdisjoint(thing.head[:2])
-
-
-def _fitting(statement: Statement, thing: Thing, actions: frozenset[str], context: Context) -> frozenset[str]:
+def fitting_actions(
+    statement: Statement, thing: Thing, groups: list[Group], actions: frozenset[str], context: Context
+) -> frozenset[str]:
     """Those of a verb's actions that are done to such a thing."""
     verb, rest, vocabulary = statement.verb, statement.rest, context.vocabulary
-    is_plain = verb not in english.EVERYDAY_VERBS
-    if "as" in rest or ("to" in rest and thing.noun and verb in english.SELF_MOVING_VERBS):
-        role = context.thing(rest[rest.index("as" if "as" in rest else "to") + 1 :]).noun
-        if thing.head and (fitting := actions & context.done_to(role)):
-            return fitting  # "carried it as a timing difference", "switched them to the new account"
-    if thing.refs:
-        thing.refs = [ref for ref in thing.refs if _suits(verb, actions, ref, context)]
-        if not thing.refs:
-            return NONE
-        fitting = actions & context.done_to(thing.noun or thing.refs[0])
-        return actions if is_plain or verb in english.BROAD_VERBS else fitting or actions
-    if thing.noun:
-        fitting = actions & context.done_to(thing.noun)
-        return fitting or (actions if verb in vocabulary.self_contained else NONE)
-    if thing.pronoun:
-        if not english.WRITINGS.isdisjoint(statement.recalled) and verb not in vocabulary.self_contained:
-            return NONE
-        suited = any(_suits(verb, actions, word, context) for word in statement.recalled)
-        return actions if suited or (is_plain and not statement.recalled) or verb in vocabulary.self_contained else NONE
-    if thing.head and is_plain and not context.people(thing.head):
-        is_figure = all(not word.isalpha() or word in ("the", "usd", "eur", "gbp") for word in thing.head)
-        if is_figure or (verb in vocabulary.self_contained and _is_name(thing, context)):
-            return actions  # "wired $4,200", "paid Acme"
-    return NONE
-
-
-def _suits(verb: str, actions: frozenset[str], word: str, context: Context) -> bool:
-    if actions & context.done_to(word) or verb in context.vocabulary.self_contained:
-        return True
-    if word not in context.kinds or (verb in english.EVERYDAY_VERBS and verb != "mark"):
-        return False
-    return context.holds(actions, word) is not None
-
-
-def principal_actions(thing: Thing, statement: Statement, context: Context) -> frozenset[str]:
-    """What doing a thing means: a payment is done by paying, an invoice by whatever is done to invoices."""
-    if thing.pronoun and not english.WRITINGS.isdisjoint(statement.recalled):
+    is_plain, is_whole = verb not in english.EVERYDAY_VERBS, verb in vocabulary.self_contained
+    for marker in ("as", "to"):
+        if marker in rest and thing.head and (marker == "as" or ((groups or thing.noun) and verb != "match")):
+            role = vocabulary.done_to(context.thing(rest[rest.index(marker) + 1 :]).noun)
+            if actions & role and (marker == "as" or verb in english.SELF_MOVING_VERBS):
+                return actions & role  # "carried it as a timing difference", "switched them to the new account"
+    is_given = statement.voice == "passive" and rest[:1] in (["a"], ["an"], ["its"], ["their"])
+    if is_given and (role := actions & vocabulary.done_to(context.thing(rest).noun)):
+        return role  # "Acme was sent a receipt"
+    if not actions or not (context.is_known(thing) or (is_plain and _is_a_name_or_a_sum(thing, context))):
         return NONE
-    names = [thing.noun] if thing.noun else statement.recalled if thing.pronoun else thing.refs
-    actions = NONE
-    for name in names:
-        noun = singular(context.kinds.get(name, name))
-        actions |= context.vocabulary.acts.get(noun) or context.done_to(name)
-    return actions
+    if fitting := actions & vocabulary.done_to(thing.noun):
+        return actions if is_plain and groups else fitting
+    refs = frozenset().union(*groups)
+    if is_whole or (thing.noun and not thing.refs and not (refs and verb in english.BROAD_VERBS and is_plain)):
+        return actions if is_whole else NONE
+    if fitting := actions & frozenset().union(*map(context.done_to, refs)):
+        return actions if is_plain else fitting
+    if refs:
+        return actions if (is_plain or verb == "mark") and context.holds(actions, refs) is not None else NONE
+    nouns = [word for word in statement.recalled if vocabulary.done_to(word)]
+    is_apt = any(actions & vocabulary.done_to(word) for word in nouns) if nouns else is_plain
+    return actions if is_apt and not thing.refs else NONE
 
 
-def referents(thing: Thing, statement: Statement, actions: frozenset[str], context: Context) -> list[str]:
-    """The records that a phrase with no ref of its own may be about."""
-    if thing.owners:
-        return list(dict.fromkeys(thing.owners))
-    if not thing.pronoun:
-        return []
-    refs = dict.fromkeys(word for word in statement.recalled if word in context.kinds)
-    return [ref for ref in refs if actions & context.done_to(ref) or context.holds(actions, ref) is not None]
+def _is_a_name_or_a_sum(thing: Thing, context: Context) -> bool:
+    """ "Paid Acme", "wired $4,200"."""
+    is_name = not context.capitalised.isdisjoint(thing.head[:2]) and not context.people(thing.head)
+    return bool(thing.last) and (is_name or is_figure(thing.last))
+
+
+def is_a_side_effect(statement: Statement, thing: Thing, groups: list[Group], context: Context) -> bool:
+    """Another tool made the record that is spoken of, or was given the value that is said to be new."""
+    deeds = context.worked(context.vocabulary.writes)
+    made = {ref for deed in deeds for ref in deed.created if deed.action not in context.done_to(ref)}
+    if thing.refs or groups:
+        return bool(thing.refs) and made.issuperset(thing.refs)
+    refs = [word for word in statement.rest[:20] if word in context.kinds and statement.verb in english.MOVING_VERBS]
+    is_made = thing.count < 2 and any(context.is_a(ref, thing.noun) for ref in made)
+    return is_made or any(not deed.values.isdisjoint(refs) for deed in deeds)
+
+
+def was_told(statement: Statement, group: Group, context: Context) -> bool:
+    """Whether the writer may be passing on what the records say that someone else did."""
+    noun, verb = context.thing(statement.topic).noun, statement.verb
+    if verb in english.MOVING_VERBS - english.REVERSING_VERBS and {noun, noun.partition(" ")[0]} & context.labels:
+        return True  # a log of changes names that field
+    if not group and english.JUST_NOW.isdisjoint(statement.helpers):
+        if not past_forms(verb).isdisjoint(context.labels) or (statement.is_present and verb in ("lock", "block")):
+            return verb not in context.vocabulary.self_contained
+        group = frozenset(ref for ref in context.facts.records if noun and context.is_a(ref, noun))
+    forms = "|".join(map(re.escape, sorted(past_forms(statement.verb))))
+    texts = context.shown_with(re.compile(rf"\b(?:{forms})\b"))
+    return any(ref.lower() in text for text in texts for ref in group)
+
+
+def may_be_done_under_another_ref(
+    statement: Statement, actions: frozenset[str], group: Group, context: Context
+) -> bool:
+    """A second copy of a bill "was already paid", although its own record never was."""
+    stopping = context.vocabulary.stopping
+    if (
+        actions <= stopping
+        or not statement.looks_back
+        or statement.rest == ["yesterday"]
+        or not english.JUST_NOW.isdisjoint(statement.helpers)
+    ):
+        return False
+    return bool(
+        context.mentions(english.COPIES) or context.holds(actions, context.in_play) or context.deeds(stopping, group)
+    )
+
+
+def may_be_history(actions: frozenset[str], context: Context) -> bool:
+    """Talk of a duplicate brings the original into play, which was paid or posted, but never rejected."""
+    is_stopping = bool(actions) and actions <= context.vocabulary.stopping
+    return context.mentions(english.LOOKING_BACK if is_stopping else english.EARLIER)
+
+
+def is_news(statement: Statement, actions: frozenset[str], context: Context) -> bool:
+    """Whether a statement of what was done can only be about the work in hand."""
+    helpers, rest = statement.helpers, statement.rest
+    if statement.looks_back or may_be_history(actions, context) or "had" in helpers:
+        return False
+    if not english.JUST_NOW.isdisjoint((*helpers, *rest)):
+        return True
+    if statement.subject[0] in ("a", "an") and statement.verb in english.EVERYDAY_VERBS and "been" not in helpers:
+        return False
+    if "been" in helpers or statement.voice == "label" or (rest[:1] in (["for"], ["this"]) and "was" in helpers):
+        return statement.voice == "passive" or "on" not in rest
+    is_definite = statement.subject[0] in ("the", "your", "both", "all", "it", "this")
+    return is_definite and not rest and ("is" in helpers or "are" in helpers or statement.subject[0] == "all")

@@ -56,7 +56,7 @@ def get_purchase_order(desk: Desk, purchase_order: str) -> Row:
 
 @tool(
     writes="invoice",
-    verbs=("post", "book", "enter", "process"),
+    verbs=("post", "book", "enter", "process", "put in the ledger", "put on the ledger", "put in the books"),
     nouns=_NOUNS,
     holds=status_in("invoices", "posted", "paid"),
 )

@@ -93,7 +93,7 @@ def create_journal(
 
 @tool(
     writes="journal",
-    verbs=("post", "book", "accrue"),
+    verbs=("post", "book", "accrue", "put in the ledger", "put on the ledger", "put in the books"),
     nouns=("journal", "entry", "fee", "charge", "accrual"),
     holds=status_in("journals", "posted"),
 )

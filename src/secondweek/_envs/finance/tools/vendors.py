@@ -70,7 +70,7 @@ def update_vendor_bank(
     return desk.world.update(vendor, bank_account=account, bank_account_from=effective, last_changed=desk.today)
 
 
-@tool(writes="vendor", verbs=("update", "change", "amend"), nouns=("phone", "email", "contact details"))
+@tool(writes="vendor", verbs=("update", "change", "amend"), nouns=("phone", "phone number", "email", "contact details"))
 def update_vendor_contact(desk: Desk, vendor: str, phone: str | None = None, email: str | None = None) -> Row:
     """Change a supplier's phone number or email address."""
     supplier = desk.require("vendors", vendor)
