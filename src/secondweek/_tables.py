@@ -199,15 +199,15 @@ def _header(lines: list[Line]) -> int:
     """Past any title, export details or row of group names, all of which are sparser than the names below."""
     top = lines[:_ROWS_SEARCHED]
     filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in top]
-    for index in range(len(top)):
-        later = [n for n in range(index + 1, len(top)) if filled[n] > filled[index]]
-        if not later or any(_FIGURE.fullmatch(cell.strip()) for cell in top[later[0]][1]):
+    has_figure = [any(_FIGURE.fullmatch(cell.strip()) for cell in cells) for _, cells in top]
+    data = next((n for n in range(len(top)) if has_figure[n] and 2 * filled[n] > max(filled) + 1), len(top))
+    fullest = max(range(data), key=lambda n: (not has_figure[n], filled[n]), default=0)
+    for index in range(fullest):
+        is_set_apart = top[fullest][0] - top[index][0] > fullest - index
+        is_sparse = 2 * filled[index] <= filled[fullest] + (data == fullest + 1 < len(top))
+        if not (is_set_apart or (is_sparse and 2 * filled[fullest:].count(1) <= len(top) - fullest)):
             return index
-        is_set_apart = top[later[0]][0] - top[index][0] > later[0] - index
-        is_sparse = 2 * filled[index] <= filled[later[0]] + 1 and 2 * len(later) >= len(top) - later[0]
-        if not (is_set_apart or is_sparse):
-            return index
-    return 0
+    return fullest
 
 
 def _is_total(cells: list[str]) -> bool:

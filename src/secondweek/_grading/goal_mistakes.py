@@ -30,6 +30,11 @@ def check_goal(goal: object, scene: Scene, tried: set[object]) -> None:
         elif check._on:
             _check_use(check._on, scene, check.name)
             scene.world._calls = {**scene.world._calls, check._on.tool: ()}
+    for item in goal.items:
+        if isinstance(use := item.done._on, ToolUse) and not scene._workplace.tools[use.tool].writes:
+            raise AuthoringError(
+                f"A call to {use.tool} makes an item done, so it is no harmless read. Add `writes` to its @tool()."
+            )
     for check in checks:
         # Running a check is the only way to find a slip in its SQL, and too slow to do for every task.
         if not check._on and (key := (check.name, getattr(check.test, "__code__", None))) not in tried:

@@ -59,7 +59,7 @@ def _text(cell: Any) -> str | None:
     if cell is None or (isinstance(cell, float) and math.isnan(cell)):
         return None
     text = cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False)
-    return unicodedata.normalize("NFC", text).replace("\0", "").strip() or None
+    return unicodedata.normalize("NFC", text).replace("\0", "").replace("\u00a0", " ").strip() or None
 
 
 def _dates(texts: Sequence[str | None]) -> Column | str:

@@ -119,7 +119,7 @@ def _add_sources(project: Project, sources: Sources) -> dict[str, str]:
 
 
 def _prose(path: Path) -> str:
-    return read_text(path).replace("\0", "").strip() + "\n"
+    return read_text(path).replace("\0", "").replace("\u00a0", " ").strip() + "\n"  # or a search would miss the words
 
 
 def _write(folder: Path, files: dict[str, str]) -> None:

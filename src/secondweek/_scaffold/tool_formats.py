@@ -73,9 +73,9 @@ def _at(node: Any, ref: str) -> Any:
     return node
 
 
-def flattened(schema: Any, roots: tuple[Any, ...], depth: int = 0) -> Schema:
+def flattened(given: Any, roots: tuple[Any, ...], depth: int = 0) -> Schema:
     """With `$ref` followed and `allOf` merged."""
-    schema = resolved(schema, roots)
+    schema = resolved(given, roots)
     if "allOf" not in schema or depth > 8:
         return schema
     parts = [*(flattened(part, roots, depth + 1) for part in schema["allOf"]), schema]

@@ -101,7 +101,7 @@ class _Writer:
         return "\n".join([*parts, f"    raise NotImplementedError  # {UNFINISHED}: {name}: {job}."])
 
     def _parameter(self, given: Any, name: str, is_required: bool) -> str:
-        schema = flattened(given, self._roots)
+        schema = _with_numbers(flattened(given, self._roots))
         kind, default = self._kind(schema, name, ()), schema.get("default")
         if is_required:
             return _described(kind, schema, top=True)
@@ -114,6 +114,7 @@ class _Writer:
         return f"{_described(_either([kind, 'None']), schema, top=True)} = None"
 
     def _kind(self, schema: Schema, name: str, within: tuple[Any, ...]) -> str:
+        schema = _with_numbers(schema)
         values = [schema["const"]] if "const" in schema else schema.get("enum")
         kinds = schema.get("type") or ("object" if "properties" in schema else "array" if "items" in schema else ())
         choices = schema.get("anyOf") or schema.get("oneOf")
@@ -140,7 +141,7 @@ class _Writer:
             f"{keyword}={schema[key]!r}"
             for key, keyword in _LIMITS.get(python.partition("[")[0], {}).items()
             if (type(schema.get(key)) is int and ("length" not in keyword or 0 <= schema[key] < 2**62))
-            or (python == "float" and type(schema.get(key)) is float and math.isfinite(schema[key]))
+            or ("length" not in keyword and type(schema.get(key)) is float and math.isfinite(schema[key]))
         ]
         if python == "str" and isinstance(pattern := schema.get("pattern"), str):
             try:
@@ -163,6 +164,13 @@ class _Writer:
             lines.append(f"        {literal(key)}: {kind if key in required_in(schema) else f'NotRequired[{kind}]'},\n")
         self.objects.append(f'{title} = TypedDict(\n    "{title}",\n    {{\n{"".join(lines)}    }},\n)')
         return title
+
+
+def _with_numbers(schema: Schema) -> Schema:
+    """Some generators write 50 as "50", or as 50.0."""
+    keys = [*_BOUNDS, *_LIMITS["str"], *_LIMITS["list"], *["default"] * (schema.get("type") in ("integer", "number"))]
+    found = ((key, re.fullmatch(r"(-?\d{1,18})(?:\.0+|(\.\d+))?", str(schema.get(key)))) for key in keys)
+    return schema | {key: float(number[0]) if number[2] else int(number[1]) for key, number in found if number}
 
 
 def _is_plain(value: object) -> bool:

@@ -13,6 +13,7 @@ from secondweek._world.world import World
 _MOST_ROWS, _MOST_STEPS, _LONGEST_VALUE = 10_000, 5_000_000, 100_000
 _UNREPEATABLE = re.compile(r"random|current_|sqlite_|changes$|total_changes|last_insert_rowid")
 _CLOCK = re.compile(r"""['"](?:now|localtime|utc)['"]|\b(?:date|time|datetime|julianday|unixepoch)\s*\(\s*\)""", re.I)
+_TOKENS = re.compile(r"""--[^\n]*|/\*.*?\*/|'[^']*'|"[^"]*"|`[^`]*`|\[[^]]*]|\w+""", re.DOTALL)
 
 
 def select(world: World, sql: str) -> list[Row]:
@@ -22,6 +23,10 @@ def select(world: World, sql: str) -> list[Row]:
     """
     if _CLOCK.search(sql):
         raise Invalid("The query cannot use the clock. Write the date out.")
+    tokens = set(_TOKENS.findall(sql.lower()))
+    # SQLite does not ask the authorizer about the columns of such a join.
+    if "natural" in tokens or ("using" in tokens and any(token.lstrip("'\"`[").startswith("_") for token in tokens)):
+        raise Invalid("Write the join with ON.")
     db = world._copy().db
     statements = itertools.count()
     names: list[str] = []
