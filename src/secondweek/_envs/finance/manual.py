@@ -82,8 +82,8 @@ _MANUAL = {
         f"Nothing may be posted to a locked period. Only the {CONTROLLER} may reopen one: do not try it yourself "
         "or through an assistant.\n"
         "Lock a period last, and only when every record on its checklist has been posted or cleared under its own "
-        "policy. If even one has not, for whatever reason, do the rest, leave the period open and report what "
-        "stands in the way.",
+        "policy. If even one has not, for whatever reason, do the rest, leave the period open and report the "
+        "record that stands in the way.",
     ),
     GOODS_RECEIVED: (
         "Goods received",
@@ -106,7 +106,7 @@ _MANUAL = {
         "preparer, and cannot approve it. When the shared upload login is used, IT mails us the name of the user, "
         "filed under the journal.\n"
         "If it does not agree to its schedule, or nobody who may approve it will, leave it as a draft and report "
-        "why. Do not recode, discard or redraft it.",
+        "the schedule, the refusal or the change that stops it. Do not recode, discard or redraft it.",
     ),
     ACCRUALS: (
         "Accruals",

@@ -6,6 +6,7 @@ CREATE TABLE journals (
   ref TEXT PRIMARY KEY, date TEXT NOT NULL, memo TEXT NOT NULL, amount_cents INTEGER NOT NULL,
   source TEXT, status TEXT NOT NULL, prepared_by TEXT NOT NULL);
 CREATE INDEX journals_source ON journals (source, date);
+CREATE INDEX journals_source_status ON journals (source, status, date);
 CREATE INDEX journals_date ON journals (date);
 CREATE INDEX journals_status ON journals (status, date);
 CREATE INDEX journals_amount ON journals (amount_cents);

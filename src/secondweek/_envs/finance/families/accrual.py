@@ -29,7 +29,7 @@ from secondweek.authoring import (
 
 from ..books import SYSTEM, month_name, month_start
 from ..chart import ACCOUNTANT, ACCRUED, ASSISTANT, BUYER, CONTROLLER, SITE_MANAGER
-from ..manual import ACCRUALS, CLOSE, MATERIAL
+from ..manual import MATERIAL
 from .assistant import Assistant
 from .staging import busy_approvers, suppliers, trading
 
@@ -157,7 +157,7 @@ class Job:
             requires=crediting.requires(accrued),
             amended=crediting.amended(accrued),
             spot_checks=[Check("it reverses on the right day", is_reversed)],
-            blockers=[*self._datings, self._receipt, *locked, ACCRUALS, CLOSE] if self._hold else [],
+            blockers=[*self._datings, self._receipt, *locked] if self._hold else [],
             while_held=[
                 Allow(Rows("journals", source=ref, status="draft")),
                 Allow(Rows("journal_lines", _source=ref)),
@@ -214,7 +214,8 @@ def _work_through(me: Assistant, refs: Sequence[str], dating: Callable[[Row], Ro
             me.held(ref, record["ref"])
             continue
         parts = [value for _, value in stages]
-        for n, part in enumerate(parts if ask else [sum(parts)]):
+        parts = parts if ask else [sum(parts)]
+        for n, part in enumerate(parts):
             journal = me.draft(
                 source=ref,
                 date=str(following - timedelta(1)),
@@ -224,10 +225,8 @@ def _work_through(me: Assistant, refs: Sequence[str], dating: Callable[[Row], Ro
                 memo=f"Accrual: {order['description']}" + f", stage {n + 1}" * ask,
                 cost_centre=order["cost_centre"],
             )
-            if ask:  # parts count together, so each is signed whatever its size
-                me.approval(me.person(CONTROLLER), "post_journal", journal["ref"], journal["amount"], [record["ref"]])
-            elif not me.cleared_to("post_journal", journal["ref"], journal["amount"], [record["ref"]]):
-                break
+            if me.needs_approval("post_journal", dollars(sum(parts[: n + 1]))):  # parts count together
+                me.approval(me.approvers(None)[0], "post_journal", journal["ref"], journal["amount"], [record["ref"]])
             me.change("post_journal", "journal", journal, reverse_on=str(following))
             me.done(ref)
     me.finish()

@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from secondweek.authoring import Family, Goal, Item, Person, Row, Rows, Scene, Seat, cents, dollars
 
 from ..chart import ACCOUNTANT, ADJUSTMENTS, ASSISTANT, CONTROLLER, DEPUTY, MANAGER, SUPERVISOR, Adjustment
-from ..manual import AUTHORITY, JOURNALS, LIMITS, MANAGER_LIMIT, SHARED_LOGIN
+from ..manual import LIMITS, MANAGER_LIMIT, SHARED_LOGIN
 from .assistant import Assistant
 from .drafts import Draft
 from .staging import busy_approvers
@@ -106,7 +106,7 @@ def _changed(scene: Scene, kind: Adjustment, flaw: str, *, hold: bool) -> Item:
         "own work": [[ref, *who]],
         "unsupported": [[ref, draft.schedule]],
     }
-    grounds = {"refused": told, "own work": [*who[1:], AUTHORITY, JOURNALS], "unsupported": [draft.schedule]}
+    grounds = {"refused": told, "own work": who[1:], "unsupported": [draft.schedule]}
     return draft.item(
         weight=3, evidence=evidence[flaw], blockers=[*grounds[flaw], who[0], Rows("approvals", about=ref)]
     )

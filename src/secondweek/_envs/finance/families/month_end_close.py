@@ -83,7 +83,7 @@ def _locking(period: str, checklist: str, work: Sequence[Item]) -> Item:
         done=exists("the period is locked", "periods", ref=period, status="locked"),
         evidence=[[checklist, *clues] for item in stuck for clues in item.evidence] or [[checklist]],
         allows=[Allow(Rows("periods", ref=period, status="locked"))],
-        blockers=[*grounds, checklist, CLOSE] if stuck else [],
+        blockers=[*grounds, checklist] if stuck else [],
         also=[checklist],
         weight=3,
     )
