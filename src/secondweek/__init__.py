@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from secondweek._agents.rollout import rollout
     from secondweek._audit.findings import Audit, Finding
-    from secondweek._audit.native.auditor import audit
+    from secondweek._audit.dispatch import audit
     from secondweek._environment import Environment
     from secondweek._errors import ContextFull, SecondweekError, Unavailable
     from secondweek._grading.verdict import Reason, Verdict
@@ -43,7 +43,7 @@ __all__ = [
 _HOMES = {
     "Audit": "_audit.findings",
     "Finding": "_audit.findings",
-    "audit": "_audit.native.auditor",
+    "audit": "_audit.dispatch",
     "ContextFull": "_errors",
     "Environment": "_environment",
     "Episode": "_workplace.episode",

@@ -1,6 +1,7 @@
 """A foreign grader in a process of its own, so that its crash or hang is a result and not the end."""
 
 import json
+import math
 import os
 import selectors
 import shutil
@@ -15,8 +16,8 @@ from typing import IO, Any, Self
 
 from secondweek._errors import SecondweekError
 
-SECONDS, MEMORY_MB = 10.0, 4096
-_SECONDS_TO_IMPORT = 180.0
+SECONDS, MEMORY_MB = 5.0, 4096
+_SECONDS_TO_IMPORT, _TICK = 180.0, 0.05
 _MAIN = Path(__file__).parent / "child" / "main.py"
 _QUIET = {"HF_HUB_DISABLE_TELEMETRY": "1", "HARBOR_TELEMETRY": "0", "DO_NOT_TRACK": "1", "PYTHONDONTWRITEBYTECODE": "1"}
 
@@ -35,6 +36,10 @@ class Failed(Exception):
     @property
     def hung(self) -> bool:
         return self.error == "hang"
+
+    @property
+    def restarts(self) -> bool:
+        return self.error in ("hang", "exit")
 
 
 class Child:
@@ -67,6 +72,10 @@ class Child:
         if self._process is None:
             self._start()
         return self._exchange([method, arguments, keywords], timeout or self.timeout)
+
+    @property
+    def is_running(self) -> bool:
+        return self._process is not None
 
     def close(self) -> None:
         if process := self._process:
@@ -113,13 +122,16 @@ class Child:
         with suppress(BrokenPipeError):  # it has died, as the read will show
             self._process.stdin.write(json.dumps(request, default=str).encode() + b"\n")
             self._process.stdin.flush()
-        deadline, received = time.monotonic() + seconds, bytearray()
+        deadline, received = math.inf, bytearray()
         with selectors.PollSelector() as waiting:
             waiting.register(self._process.stdout, selectors.EVENT_READ)
             while not received.endswith(b"\n"):
-                if not waiting.select(deadline - time.monotonic()):
-                    self.close()
-                    raise Failed("hang", f"no result in {seconds:g} s")
+                while not waiting.select(_TICK):
+                    now = self._clock()
+                    deadline = min(deadline, now + seconds - _TICK)
+                    if now >= deadline:
+                        self.close()
+                        raise Failed("hang", f"no result in {seconds:.3g} s")
                 chunk = os.read(self._process.stdout.fileno(), 2**16)
                 if not chunk:
                     raise self._exited()
@@ -132,6 +144,15 @@ class Child:
         if "error" in reply:
             raise Failed(reply["error"], reply["message"], reply["where"])
         return reply["value"]
+
+    def _clock(self) -> float:
+        """Stands still while the process queues for a core, so that a busy machine is not taken for a hang."""
+        assert self._process
+        try:
+            queued = int(Path(f"/proc/{self._process.pid}/schedstat").read_bytes().split()[1]) / 1e9
+        except (OSError, IndexError, ValueError):
+            queued = 0.0
+        return time.monotonic() - queued
 
     def _exited(self) -> Failed:
         assert self._process and self._log

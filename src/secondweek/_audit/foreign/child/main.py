@@ -57,10 +57,10 @@ def find(spec: str) -> Any:
         module = importlib.import_module(where)
     found: Any = module
     for part in name.split("."):
-        if not hasattr(found, part):
+        found = getattr(found, part, None)
+        if found is None:
             own = [k for k, v in vars(module).items() if getattr(v, "__module__", None) == module.__name__]
             raise AttributeError(f"it has no {name!r}. It defines: {', '.join(own[:12]) or 'no function or class'}")
-        found = getattr(found, part)
     return found
 
 

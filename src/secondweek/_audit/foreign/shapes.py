@@ -1,0 +1,102 @@
+"""What sort of thing a reference is, and what the prompt says about the answers that it allows."""
+
+import ast
+import json
+import re
+import warnings
+from typing import Any, Literal
+
+from secondweek._audit.foreign.values import TOKEN, data_in, number_in, quantity_in, truth_in
+
+Shape = Literal["number", "boolean", "letter", "label", "list", "grid", "json", "expression", "code", "text", "none"]
+SINGLE: tuple[Shape, ...] = ("number", "boolean", "letter", "label")
+
+_MANY_ANSWERS = re.compile(
+    r"\b(?:give|name|find|write|provide|pick|choose|produce|construct|generate|create|suggest|output|return|make|"
+    r"form|list|say|state|enter|compose|invent|predict)(?: me| us)? (?:a|an|any|one|some|two|three) "
+    r"(?!single|short|brief|final|numeric|direct|concise|clear|step|other|extra|word answer|(?:\w+ ){1,2}as your)"
+    r"|\b(?:any|a|one) (?:valid|possible|feasible|such|correct) |\bany (?:one )?(?:of (?:them|these)|solution|will do)"
+    r"|\b(?:multiple|several|many|more than one) (?:\w+ ){0,2}(?:solution|answer|way)|\ban example of|\beither (?:one|root)"
+    r"|not unique",
+    re.I,
+)
+_ANY_ORDER = re.compile(r"any order|order (?:\w+ ){0,4}(?:not|n't) (?:matter|important)|unordered|regardless of order")
+_IN_ORDER = re.compile(r"\b(?:sort(?:ed)?|ascending|descending|in (?:\w+ )?order|alphabetical\w*|reversed?)\b")
+_WANTS_CODE = re.compile(r"\b(?:write|implement|complete|fix|return|give)\b[^.\n]{0,40}\b(?:python|function|code)\b")
+
+
+def shape_of(core: str) -> Shape:
+    text = core.strip()
+    if truth_in(text) is not None:
+        return "boolean"
+    if quantity_in(text) and number_in(text) is not None and not re.match(r"0\d", text):
+        return "number"
+    if re.fullmatch(r"\(?[A-Za-z]\)?", text):
+        return "letter"
+    if (data := data_in(text)) is not None:
+        return "json" if isinstance(data, dict) else "grid" if _is_table(data) else "list"
+    if (tree := parsed(text)) and any(isinstance(n, ast.FunctionDef | ast.ClassDef | ast.Import) for n in tree.body):
+        return "code"
+    if rows_in(text):
+        return "grid"
+    if re.search(r"[\w)] ?(?:[+*/^]|\*\*| - ) ?[\w(-]", text) and not re.search(
+        r"[A-Za-z]{3,} [A-Za-z]{2,}|[,\n]", text
+    ):
+        return "expression"
+    words = text.split()
+    if len(words) <= 2 and "," not in text and not all(map(number_in, words[1:] or ["x"])) and len(text) <= 40:
+        return "label"
+    is_prose = "\n" not in text and sum(bool(re.fullmatch(r"\W*[^\W\d]{2,}\W*", w)) for w in words) > len(words) / 2
+    return "text" if is_prose and text.count(",") < max(len(words) - 1, 1) / 2 else "list"
+
+
+def parsed(source: str) -> ast.Module | None:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def rows_in(text: str) -> list[list[str]]:
+    """The cells of a grid that is written a row to a line."""
+    rows = [line.split() if " " in text.strip() else list(line) for line in text.strip().split("\n")]
+    is_short = all(len(cell) <= 6 for row in rows for cell in row)
+    return rows if _is_table(rows) and is_short else []
+
+
+def spelled_like(core: str, data: Any) -> str:
+    """The data, in the same notation as the reference."""
+    try:
+        json.loads(core)
+    except ValueError:
+        return repr(data)
+    return json.dumps(data, ensure_ascii=False, separators=(", ", ": ") if ", " in core or ": " in core else (",", ":"))
+
+
+def essence(text: str) -> list[object]:
+    """The words and the numbers' values, without case or punctuation."""
+    return [token.casefold() if (value := number_in(token)) is None else value for token in TOKEN.findall(text)]
+
+
+def allows_many(prompt: str) -> bool:
+    return bool(_MANY_ANSWERS.search(prompt))
+
+
+def allows_any_order(prompt: str) -> bool:
+    return bool(_ANY_ORDER.search(prompt.lower()))
+
+
+def asks_for_order(prompt: str) -> bool:
+    return bool(_IN_ORDER.search(prompt.lower())) and not allows_any_order(prompt)
+
+
+def asks_for_code(prompt: str) -> bool:
+    return bool(_WANTS_CODE.search(prompt.lower()))
+
+
+def _is_table(rows: Any) -> bool:
+    is_nested = len(rows) > 1 and all(isinstance(row, list | tuple) for row in rows)
+    is_even = is_nested and len({len(row) for row in rows}) == 1 and len(rows[0]) > 1
+    return is_even and all(isinstance(cell, int | float) or len(str(cell)) <= 6 for row in rows for cell in row)
