@@ -1,7 +1,6 @@
 """The engine's speed and memory: python benchmarks/engine.py [finance|operations]. Exits with 1 on a miss."""
 
 import gc
-import importlib
 import resource
 import statistics
 import subprocess
@@ -10,8 +9,13 @@ import time
 from pathlib import Path
 
 import secondweek
+from secondweek._envs import finance, operations
 
 TASKS, LIVE_EPISODES = 700, 1_000
+LARGER = {
+    "finance": lambda: finance.build(finance.harlow(size=10)),
+    "operations": lambda: operations.build(operations.alder_point(size=10)),
+}
 
 
 def calls_per_cpu_second(env, tasks):
@@ -59,7 +63,7 @@ def help_seconds():
 
 def main(name="finance"):
     env = secondweek.load(name)
-    larger = importlib.import_module(f"secondweek._envs.{name}").sized(10)
+    larger = LARGER[name]()
     memory = megabytes_per_live_episode(env)
     rate, calls = calls_per_cpu_second(env, env.tasks(TASKS))
     larger_rate, _ = calls_per_cpu_second(larger, larger.tasks(TASKS))

@@ -19,7 +19,7 @@ MIXES = [mix for size in range(5) for mix in itertools.combinations(LAYERS, size
 SPLITS = ("train", "heldout", "transfer")
 
 
-@pytest.fixture(params=["finance"], scope="module")
+@pytest.fixture(params=["finance", "operations", pytest.param("software", marks=pytest.mark.full)], scope="module")
 def env(request):
     return secondweek.load(request.param)
 

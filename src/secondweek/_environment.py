@@ -1,11 +1,9 @@
 """Ties a workplace to its families and its grader."""
 
-import inspect
 import sys
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -13,9 +11,9 @@ from typing import Any
 
 import apsw
 
+from secondweek._digests import Digests, digests_of, source_roots
 from secondweek._errors import AuthoringError, SecondweekError
-from secondweek._grading.goal import Goal
-from secondweek._grading.goal_mistakes import check_goal
+from secondweek._family import Family, Situation, lay_out
 from secondweek._grading.grade import grade
 from secondweek._grading.verdict import Verdict
 from secondweek._invariant import Invariant
@@ -26,43 +24,12 @@ from secondweek._workplace.people import Person
 from secondweek._workplace.policy import Assertion, Rule
 from secondweek._workplace.record import Record
 from secondweek._workplace.scene import Scene
-from secondweek._workplace.seat import Agent
 from secondweek._workplace.task import CASES, LAYERS, SPLITS, Task, check_split, parse_layers
 from secondweek._workplace.tools import Tool
 from secondweek._workplace.workplace import OFFICE_TABLES, Budget, Company, Role, Workplace
 from secondweek._world import keyed
 
 _SITUATIONS_KEPT = 64
-
-
-@dataclass(frozen=True)
-class Family:
-    """One situation. `build` lays it over the company and returns its goal.
-
-    The two solutions are agents: they see what any agent sees, and are not told the case.
-    """
-
-    name: str
-    build: Callable[[Scene], Goal]
-    _: KW_ONLY
-    reference: Agent
-    alternative: Agent
-    transfer_only: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Digests:
-    """`world` changes with what an agent can meet; `grader` with any of the code that scores it."""
-
-    world: str
-    grader: str
-
-
-@dataclass(frozen=True, slots=True)
-class Situation:
-    scene: Scene
-    goal: Goal
-    start: str
 
 
 class Environment:
@@ -173,32 +140,13 @@ class Environment:
 
     @cached_property
     def digests(self) -> Digests:
-        engine = Path(__file__).parent
         probes = [task for split in self._splits for task in self.tasks(4 * len(self.families), split)]
-        tools = self._workplace.tools.values()
-        world = [
-            _sources(engine / "_world", engine / "_workplace"),
-            [(tool.schema, _source_of(tool.function)) for tool in tools],
-            repr(self._workplace.budget),
-            [self._situation(task).start for task in probes],
-        ]
-        return Digests(keyed.digest(world), keyed.digest(_sources(engine / "_grading", *self._source_roots)))
+        return digests_of(self._workplace, [self._situation(task).start for task in probes], self._source_roots)
 
     @cached_property
     def _source_roots(self) -> list[Path]:
-        """The file of each family and tool or, where that is in a package, the whole of the outermost one."""
-        engine = Path(__file__).parent
-        functions = [family.build for family in self.families]
-        functions += [tool.function for tool in self._workplace.tools.values()]
-        roots = set()
-        for function in functions:
-            if not hasattr(function, "__code__"):
-                continue
-            root = Path(function.__code__.co_filename)
-            while (root.parent / "__init__.py").exists() and root.parent not in (engine, engine / "_envs"):
-                root = root.parent
-            roots.add(root)
-        return sorted(roots - {engine / "_workplace"}, key=lambda path: path.name)
+        tools = self._workplace.tools.values()
+        return source_roots([*(family.build for family in self.families), *(tool.function for tool in tools)])
 
     @property
     def _splits(self) -> list[str]:
@@ -242,18 +190,7 @@ class Environment:
         family = self._family(task)
         company = (self._transfer_company if task.split == "transfer" else None) or self._company
         self._check_company(company)
-        scene = Scene(self._workplace, company, task)
-        try:
-            with scene.world._transaction() as changes:
-                goal = family.build(scene)
-            opening = scene._opening(task)
-            check_goal(goal, scene, self._checks_tried)
-        except Exception as error:
-            where, cause = place(error, family.build), explained(error, scene.world._base.columns)
-            raise AuthoringError(f"{where}: family {family.name!r}, seed {task.seed}, {task.case}: {cause}") from error
-        rows = [(change.ref, change.after and list(change.after.values())) for change in changes]
-        answers = [(answer.ref, answer.text) for answer in scene._answers]
-        return Situation(scene, goal, keyed.digest([scene.world._base.digest, opening, rows, answers]))
+        return lay_out(family, Scene(self._workplace, company, task), task, self._checks_tried)
 
     def _check_company(self, company: Company) -> None:
         """Builds its starting data, the first time."""
@@ -288,15 +225,3 @@ def _by_name(kind: str, things: Iterable[Any]) -> dict[str, Any]:
             raise AuthoringError(f"More than one {kind} is called {thing.name!r}, built-in ones included. Rename it.")
         named[thing.name] = thing
     return named
-
-
-def _sources(*roots: Path) -> list[str]:
-    files = [file for root in roots for file in (sorted(root.rglob("*.py")) if root.is_dir() else [root])]
-    return [file.read_text(encoding="utf-8") for file in files if file.is_file()]
-
-
-def _source_of(function: Callable[..., Any]) -> str:
-    try:
-        return inspect.getsource(function)
-    except OSError:  # typed at a prompt
-        return function.__name__

@@ -1,7 +1,8 @@
 """Everything needed to write an environment. The shipped ones use nothing else."""
 
 from secondweek._agents.worker import CallFailed, Worker
-from secondweek._environment import Environment, Family
+from secondweek._environment import Environment
+from secondweek._family import Family
 from secondweek._grading.goal import Allow, Amendment, Check, Goal, Item, RefusalBy, absent, exists
 from secondweek._grading.instruction import Instruction
 from secondweek._grading.verifiers import called, named_cause, query_returns, submitted_rows

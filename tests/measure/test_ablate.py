@@ -92,6 +92,7 @@ def test_prediction_finds_the_layer_that_carries_it(cli):
         "\ufeffModel;Failure Rate\r\nx;12,5\u00a0%\r\n",
         "Rates for March\n\nagent\tnote\tfailure rate (%)\nx\tgood\t12.5\n",
         'agent,failures,total\nx,"1,000","8,000"\n',
+        "agent,failures,total\nx,1.20E+02,960.0\n",
         "agent,failure_rate\nx,1.25E-01\ny,N/A\n",
         '[{"agent": "x", "failureRate": 0.125}]',
     ],

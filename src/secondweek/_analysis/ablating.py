@@ -89,6 +89,8 @@ def ablate(
         ended = _runs.run(arm, path / name, workers=workers, progress=advance)
         summary = _runs.summarise(ended.run)
         if stopped := ended.stopped:
+            if model != wanted.model and " cap " in stopped:
+                stopped += f" Those figures are for the arm {name}, which had what the others left of the cap."
             break
         if summary.overall.mean_reward is None:
             stopped = f"Every episode of the arm {name} was void. {next(iter(summary.void_reasons), '')}"

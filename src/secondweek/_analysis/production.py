@@ -17,6 +17,7 @@ _HEADINGS = {
 }
 _NO_VALUE = {"", "n/a", "na", "#n/a", "nan", "null", "none", "-", "\u2013", "\u2014", "\\n"}
 _RATE = re.compile(r"\+?((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?) ?(%?)", re.ASCII)
+_SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?[eE]\+?\d\d?", re.ASCII)
 _COUNT = re.compile(r"(\d{1,15}|\d{1,3}(?:[, ']\d{3}){1,4})(?:[.,]00?)?", re.ASCII)
 
 
@@ -95,9 +96,12 @@ def _rate(cell: str, in_percent: bool, some_have_a_sign: bool) -> float:
 def _share(*cells: str) -> float:
     counts = []
     for cell in cells:
-        if not (found := _COUNT.fullmatch(cell)):
+        if _SCIENTIFIC.fullmatch(cell):
+            counts.append(round(float(cell.replace(",", "."))))
+        elif found := _COUNT.fullmatch(cell):
+            counts.append(int(re.sub(r"\D", "", found[1])))
+        else:
             raise ValueError(f"{cell!r} is not a count. Write it as digits alone.")
-        counts.append(int(re.sub(r"\D", "", found[1])))
     failures, total = counts
     if failures > total or not total:
         raise ValueError(f"{failures} failures out of {total} is not a rate. Mend the row, or take it out.")

@@ -47,8 +47,10 @@ def hasty(seat: Seat) -> None:
 
 def showings() -> Iterator[Showing]:
     task = _task()
-    for name, agent in (("hasty", hasty), ("careful", "reference"), *zip(BASELINES, BASELINES, strict=True)):
-        record = secondweek.rollout(environment, task, agent)
+    for name in ("hasty", "careful", *BASELINES):
+        record = secondweek.rollout(
+            environment, task, hasty if name == "hasty" else name.replace("careful", "reference")
+        )
         yield Showing(name, record, environment.grade(record))
 
 

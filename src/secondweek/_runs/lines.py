@@ -16,7 +16,7 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic_core import from_json
 
-from secondweek._environment import Digests
+from secondweek._digests import Digests
 from secondweek._grading.verdict import Verdict
 from secondweek._workplace.record import Record, Stop
 from secondweek._workplace.seat import Usage

@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass
 
 from secondweek._agents.rollout import play
-from secondweek._environment import Digests, Environment
+from secondweek._digests import Digests
+from secondweek._environment import Environment
 from secondweek._errors import Halt, SecondweekError
 from secondweek._grading.verdict import Verdict
 from secondweek._runs import lines

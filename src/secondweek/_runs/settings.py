@@ -7,7 +7,8 @@ from typing import Literal
 
 from secondweek._agents import chat
 from secondweek._agents.baselines import BASELINES
-from secondweek._environment import Digests, Environment
+from secondweek._digests import Digests
+from secondweek._environment import Environment
 from secondweek._errors import SecondweekError
 from secondweek._loading import installed, split_spec
 from secondweek._workplace.task import LAYERS, Task, parse_layers
