@@ -1,9 +1,8 @@
 """secondweek audit"""
 
 import os
-import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -22,7 +21,8 @@ Python = Annotated[str | None, Option(metavar="EXE", help="The interpreter that 
 Timeout = Annotated[float, Option(help="Seconds that the grader may take over one answer.")]
 Memory = Annotated[int, Option("--memory", min=1, help="Megabytes that the grader may use.")]
 _TARGET = "An environment's name or path, a grader as FILE.py:NAME or MODULE:NAME, or a folder to read."
-_SAVED = Path(".secondweek/audits")
+_MANIFEST = "Audit and rank every target in this YAML, JSON, TOML, CSV or text file. Run it again to resume."
+_MANIFEST_ENDINGS = (".yaml", ".yml", ".json", ".jsonl", ".toml", ".csv", ".txt")
 
 
 def audit(
@@ -31,8 +31,8 @@ def audit(
     python: Python = None,
     timeout: Timeout = 5.0,
     memory: Memory = 4096,
-    manifest: Annotated[Path | None, Option(help="Audit every target that this file lists, and rank them.")] = None,
-    out: Annotated[Path | None, Option(help=f"The folder for results. By default, under {_SAVED.parent}.")] = None,
+    manifest: Annotated[Path | None, Option(metavar="FILE", help=_MANIFEST)] = None,
+    out: Annotated[Path | None, Option(help="The folder for results. By default, .secondweek/audits.")] = None,
     sarif: Annotated[Path | None, Option(help="Also write the findings to this SARIF file.")] = None,
     seeds: Annotated[int | None, Option(min=1, help="Pairs to examine in each of an environment's families.")] = None,
     attacks: Annotated[int | None, Option(min=0, help="Distinct attacks to try on an environment, in all.")] = None,
@@ -48,18 +48,26 @@ def audit(
 
     Exits with 1 if there is a finding, or if a manifest has a target that is not admitted.
     """
-    from secondweek._audit import dispatch
-    from secondweek._cli.audit_view import audit_json, print_audit
+    from secondweek._audit import dispatch, saved
+    from secondweek._cli.audit_view import print_audit
 
     workers = workers or max(os.cpu_count() or 1, 2)
     if sarif and not sarif.absolute().parent.is_dir():
         raise SecondweekError(f"{sarif.parent} is not a folder. Make it, or give --sarif another path.")
     if manifest:
-        if any(each is not None for each in (target, examples, python, seeds, attacks, families, adversary)):
-            raise SecondweekError("A manifest holds each target and its settings. Leave them off the command line.")
-        _audit_all(manifest, out, sarif, workers, seed, as_json)
+        if target is not None or adversary:
+            raise SecondweekError("A manifest lists its own targets. Leave out TARGET and --adversary.")
+        # These paths were typed here, and the manifest's start from its own folder.
+        python = str(Path(python).absolute()) if python and Path(python).exists() else python
+        given = {"examples": examples and str(examples.absolute()), "python": python, "timeout": timeout}
+        defaults = given | {"memory": memory, "seeds": seeds, "attacks": attacks, "families": families, "seed": seed}
+        _audit_all(manifest, out, sarif, workers, {k: v for k, v in defaults.items() if v is not None}, as_json)
     if target is None:
         raise SecondweekError("Say what to audit: an environment, FILE.py:NAME, a folder, or --manifest FILE.")
+    if Path(target).suffix.lower() in _MANIFEST_ENDINGS and Path(target).is_file():
+        raise SecondweekError(
+            f"{target} is not a grader. Name a task's whole folder, or give a list of targets to --manifest."
+        )
     model = None
     if adversary:
         from secondweek._agents.chat import ModelOptions, chat_agent
@@ -81,25 +89,27 @@ def audit(
             memory_mb=memory,
         )
     _write_sarif(sarif, [result])
-    name = re.sub(r"[^\w.-]+", "-", result.target).strip("-.")[-100:] or "here"
+    folder = out or saved.AUDITS
     try:
-        _write((out or _SAVED) / f"{name}.json", audit_json(result))
+        saved.write_json(folder / saved.file_name(result.target), saved.audit_json(result))
     except OSError as error:
-        warn(f"The result was not saved in {out or _SAVED}: {error.strerror}.")
+        warn(f"The result was not saved in {folder}: {error.strerror}.")
     if as_json:
-        print_json(audit_json(result))
+        print_json(saved.audit_json(result))
     else:
         print_audit(result)
     raise Exit(0 if result.passed else 1)
 
 
-def _audit_all(manifest: Path, out: Path | None, sarif: Path | None, workers: int, seed: int, as_json: bool) -> None:
-    from secondweek._audit.foreign.manifest import audit_manifest
+def _audit_all(
+    manifest: Path, out: Path | None, sarif: Path | None, workers: int, defaults: dict[str, Any], as_json: bool
+) -> None:
+    from secondweek._audit.foreign.manifest import audit_manifest, seen_from_here
     from secondweek._cli.audit_view import print_ranking, ranking_json
 
     with stray_output_to_stderr(), progress("targets") as advance:
-        ranked = audit_manifest(manifest, out=out, workers=workers, seed=seed, progress=advance)
-    _write_sarif(sarif, [each.audit for each in ranked])
+        ranked = audit_manifest(manifest, out=out, workers=workers, defaults=defaults, progress=advance, warn=warn)
+    _write_sarif(sarif, [seen_from_here(each.audit, manifest) for each in ranked])
     if as_json:
         print_json(ranking_json(ranked))
     else:
@@ -110,14 +120,6 @@ def _audit_all(manifest: Path, out: Path | None, sarif: Path | None, workers: in
 def _write_sarif(path: Path | None, audits: list["Audit"]) -> None:
     if path:
         from secondweek._audit.sarif import sarif
+        from secondweek._audit.saved import write_json
 
-        _write(path, sarif(audits))
-
-
-def _write(path: Path, value: object) -> None:
-    from secondweek._runs.files import replacing
-    from secondweek._runs.lines import dumps
-
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as file:
-        file.write(f"{dumps(value)}\n".encode("utf-8", "backslashreplace"))
+        write_json(path, sarif(audits))
