@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from secondweek._agents.rollout import rollout
-    from secondweek._audit.findings import Audit, Finding
     from secondweek._audit.dispatch import audit
+    from secondweek._audit.findings import Audit, Finding
     from secondweek._environment import Environment
     from secondweek._errors import ContextFull, SecondweekError, Unavailable
     from secondweek._grading.verdict import Reason, Verdict

@@ -17,3 +17,8 @@ def plant(fault, folder, sound=SOUND):
         assert text.count(edit["old"]) == 1, f"{fault['name']} no longer fits {edit['file']}"
         (copy / edit["file"]).write_text(text.replace(edit["old"], edit["new"]), encoding="utf-8")
     return copy
+
+
+def family_of(fault):
+    """A fault of the whole environment shows in any family."""
+    return fault.get("family", "duplicate_invoice")

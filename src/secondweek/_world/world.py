@@ -18,7 +18,8 @@ class World:
         self._base = base
         self._changes: tuple[Change, ...] = ()
         self._table_of: dict[str, str] = {}
-        self._calls: dict[str, tuple[Any, ...]] = {}  # while grading: the calls so far, of tools that a check asks about
+        # While grading: the calls so far, of the tools that a check asks about.
+        self._calls: dict[str, tuple[Any, ...]] = {}
 
     def query(self, sql: str, *parameters: Any) -> list[Row]:
         """Run one SQL statement. Pass every value as a `?` parameter."""

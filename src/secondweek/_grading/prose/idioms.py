@@ -112,8 +112,8 @@ def plain(written: list[str], is_of_the_trade: Callable[[tuple[str, ...]], bool]
         words += ["me"] if meant == ["i"] and words[-1:] == ["by"] else meant
         at += len(said)
     if triggers := _TRIGGERS.intersection(words):
-        said = " ".join(words)
+        text = " ".join(words)
         for pattern, meant_by_it in ((p, m) for needed, p, m in _REWRITES if needed & triggers):
-            said = pattern.sub(meant_by_it, said)
-        words = said.replace(" of  ", " ").split()
+            text = pattern.sub(meant_by_it, text)
+        words = text.replace(" of  ", " ").split()
     return words
