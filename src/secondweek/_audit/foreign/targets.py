@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from secondweek._audit.findings import Audit, merged
-from secondweek._audit.foreign import harbor, openenv, static
+from secondweek._audit.foreign import harbor, inferred, openenv, static
 from secondweek._audit.foreign.auditor import audit_answers
 from secondweek._audit.foreign.examples import Examples, read_examples
 from secondweek._audit.foreign.process import MEMORY_MB, SECONDS, Child, Failed
@@ -72,7 +72,7 @@ def audit_foreign(
             notes += ["The adversary, which writes answers and not actions."] if adversary else []
         else:
             _require_answers(target, rows)
-            audit = audit_answers(child, rows, seed=seed, adversary=adversary, progress=progress)
+            audit = inferred.tempered(audit_answers(child, rows, seed=seed, adversary=adversary, progress=progress))
             notes += child.call("not_checked") if "not_checked" in child.methods else []
     found, gaps = static.findings(where) if Path(where).is_file() else ([], [])
     findings = tuple(merged([*audit.findings, *found]))
