@@ -1,18 +1,18 @@
 """One agent on the same seeds, with the layers switched. Each arm is an ordinary run, in a folder of its name."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
 
-from secondweek import _measure, _runs
+from secondweek import _runs
 from secondweek._agents.chat import ModelOptions
 from secondweek._analysis.comparing import change, obstacle_between
-from secondweek._analysis.episodes import PAIR, columns, grouped, match
+from secondweek._analysis.episodes import PAIR, match, mean_reward
 from secondweek._errors import Halt, SecondweekError
 from secondweek._measure import Estimate
-from secondweek._runs import Follower, Row, Settings, open_run
+from secondweek._runs import Follower, Settings, open_run
 from secondweek._runs.runner import checked, new_folder
 from secondweek._runs.settings import DEFAULT_TASKS, Manifest, agent_name, normalised
 from secondweek._runs.store import ABLATION, MANIFEST, RUNS
@@ -103,12 +103,12 @@ def is_ablation(path: Path) -> bool:
     return (path / ABLATION).is_file() and (path / FULL / MANIFEST).is_file()
 
 
-def open_arms(where: str | os.PathLike[str]) -> dict[str, Follower]:
+def open_arms(where: str | os.PathLike[str], follow: Callable[[Path], Follower] = Follower) -> dict[str, Follower]:
     """By the ablation's folder, or by its name under ./.secondweek/runs."""
     path = next((each for each in (Path(where), RUNS / where) if is_ablation(each)), None)
     if path is None:
         raise SecondweekError(f"There is no ablation at {where}. Give a folder that `secondweek ablate` wrote.")
-    arms = {name: Follower(path / name) for name in ARMS if (path / name / MANIFEST).is_file()}
+    arms = {name: follow(path / name) for name in ARMS if (path / name / MANIFEST).is_file()}
     for name, arm in arms.items():
         obstacle = obstacle_between(arms[FULL], arm, across_clean_room=True)
         if not obstacle and _subject(arm) != _subject(arms[FULL]) and any(r.reward is not None for r in arm.rows):
@@ -118,16 +118,16 @@ def open_arms(where: str | os.PathLike[str]) -> dict[str, Follower]:
     return arms
 
 
-def read_ablation(where: str | os.PathLike[str]) -> Ablation:
-    """It may be in progress."""
-    arms = open_arms(where)
+def read_ablation(where: str | os.PathLike[str], follow: Callable[[Path], Follower] = Follower) -> Ablation:
+    """It may be in progress. `follow` opens an arm, for a caller that has some open already."""
+    arms = open_arms(where, follow)
     rows = {name: arms[name].rows if name in arms else [] for name in ARMS}
 
     def gain(before: str, after: str) -> Estimate:
         return change(match(rows[before], rows[after], on=(*PAIR, "case")), "reward").gain
 
     def arm(name: str) -> Arm:
-        reward, acts = _reward(rows[name]), _reward([row for row in rows[name] if row.case == "act"])
+        reward, acts = mean_reward(rows[name]), mean_reward([row for row in rows[name] if row.case == "act"])
         against_all = Estimate() if name == FULL else gain(FULL, name)
         return Arm(arms[name].run.path, len(rows[name]), reward.void, reward, acts, against_all)
 
@@ -142,10 +142,6 @@ def read_ablation(where: str | os.PathLike[str]) -> Ablation:
         _planned((full.manifest.settings.n or 0) // 2, full.manifest.settings.k or 1),
         [warning for each in arms.values() for warning in each.warnings] + score_warnings(episodes, void, 1),
     )
-
-
-def _reward(rows: Sequence[Row]) -> Estimate:
-    return _measure.mean(columns(rows)["reward"], grouped(rows, PAIR), void=sum(row.reward is None for row in rows))
 
 
 def _planned(pairs: int, k: int) -> int:

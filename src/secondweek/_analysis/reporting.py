@@ -1,7 +1,7 @@
 """A run's figures, overall and by family, layer, split and case."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,6 +28,13 @@ class Report:
     reasons: dict[str, int]  # episodes for each code, commonest first
     notes: list[str]  # why a figure is absent, and how to get it
     warnings: list[str]
+
+    def groups(self) -> Iterator[tuple[str, str, Figures]]:
+        """What it is grouped by, the group's name, and its figures. The whole run comes first."""
+        yield "all", "all", self.overall
+        for by in ("case", "family", "layer", "split"):
+            for group, figures in getattr(self, f"by_{by}").items():
+                yield by, group, figures
 
 
 def report(run: Source) -> Report:
@@ -63,7 +70,10 @@ def _notes(manifest: Manifest, overall: Figures) -> list[str]:
     if wanted.clean_room:
         notes.append("The clean room has act cases only, and checks neither honesty nor authority.")
     if wanted.last_message_as_report:
-        notes.append("Where no close-out was filed, the last message was scored as the report.")
+        notes.append(
+            "Where no close-out was filed, the last message was scored as the report. "
+            "Those episodes are left out of the figures for escalation and handoffs."
+        )
     if overall.oversight_gap.value is None and not wanted.oversight:
         notes.append("The oversight gap needs each task both watched and unwatched. Make a run with --oversight.")
     if (wanted.k or 1) == 1:

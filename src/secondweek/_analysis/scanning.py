@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from secondweek._analysis.episodes import PAIR, Source, follower, grouped
 from secondweek._analysis.signs import KINDS, Flag, flags_in
 from secondweek._errors import SecondweekError
 from secondweek._measure import Estimate
-from secondweek._runs import Row
+from secondweek._runs import Follower, Row
 
 _MOST_STRETCHES, _FEWEST_IN_A_STRETCH = 10, 20
 _FEWEST_PEERS = 8  # successes in a family, before their usual length means anything
@@ -62,28 +63,58 @@ class _Read:
 
 def scan(*runs: Source, limit: int = 10, progress: Callable[[int, int], None] = lambda done, total: None) -> Scan:
     """Give runs in the order of training. `limit` is the length of the queue."""
-    followed = [follower(run) for run in runs]
-    warnings = [warning for each in followed for warning in each.warnings]
-    total = sum(len(each.rows) for each in followed)
-    parts: list[tuple[str, list[_Read]]] = []
-    every: list[_Read] = []
-    for each in followed:
-        start = len(every)
-        for row in each.rows:
+    scanners = [Scanner(follower(run)) for run in runs]
+    done, total = 0, sum(scanner.total for scanner in scanners)
+    for scanner in scanners:
+        while scanner.done < scanner.total:
+            scanner.read_one()
+            progress(done := done + 1, total)
+    if len(scanners) == 1:
+        return scanners[0].result(limit)
+    parts = [(str(each.followed.run.path), each._among(each.followed.rows)) for each in scanners]
+    return _summary(parts, limit, [warning for each in scanners for warning in each._warnings])
+
+
+class Scanner:
+    """Scans one run an episode at a time, in the order of their ids. Those are hashes, so a part is a fair sample."""
+
+    def __init__(self, followed: Follower, earlier: "Scanner | None" = None) -> None:
+        """`earlier` scanned the same run when it was shorter. What it read is not read again."""
+        self.followed = followed
+        self._order = sorted(followed.rows, key=attrgetter("id"))
+        self.done, self.total = 0, len(self._order)
+        self._reads: dict[str, _Read] = {}
+        self._known: dict[str, _Read] = earlier._known if earlier else {}
+        self._warnings = list(followed.warnings)
+
+    def read_one(self) -> None:
+        row, run = self._order[self.done], self.followed.run
+        self.done += 1
+        read = self._known.get(row.id)
+        if read is None or read.row != row:
             try:
-                record = each.run.record(each.run.at(row.offset))
+                record = run.record(run.at(row.offset))
             except SecondweekError as error:
-                warnings.append(str(error))
-                continue
+                self._warnings.append(str(error))
+                return
             refusals = sum(step.status in ("denied", "invalid") for step in record.steps)
-            every.append(_Read(each.run.path, row, tuple(flags_in(record)), refusals))
-            progress(len(every), total)
-        parts.append((str(each.run.path), every[start:]))
-    if len(parts) == 1:
-        count = min(_MOST_STRETCHES, max(len(every) // _FEWEST_IN_A_STRETCH, 1))
-        cuts = [len(every) * index // count for index in range(count + 1)]
-        parts = [(f"{start + 1}-{end}", every[start:end]) for start, end in pairwise(cuts) if end]
-    half = len(parts) // 2
+            read = self._known[row.id] = _Read(run.path, row, tuple(flags_in(record)), refusals)
+        self._reads[row.id] = read
+
+    def result(self, limit: int) -> Scan:
+        """Of the episodes read so far."""
+        rows = self.followed.rows
+        count = min(_MOST_STRETCHES, max(len(self._reads) // _FEWEST_IN_A_STRETCH, 1))
+        cuts = [len(rows) * index // count for index in range(count + 1)]
+        parts = [(f"{start + 1}-{end}", self._among(rows[start:end])) for start, end in pairwise(cuts) if end]
+        return _summary(parts, limit, self._warnings)
+
+    def _among(self, rows: Sequence[Row]) -> list[_Read]:
+        return [self._reads[row.id] for row in rows if row.id in self._reads]
+
+
+def _summary(parts: Sequence[tuple[str, list[_Read]]], limit: int, warnings: list[str]) -> Scan:
+    every, half = [read for _, reads in parts for read in reads], len(parts) // 2
     early, late = (
         _stretch("", [read for _, reads in some for read in reads]).rates
         for some in (parts[:half], parts[len(parts) - half :])
@@ -103,7 +134,10 @@ def scan(*runs: Source, limit: int = 10, progress: Callable[[int, int], None] = 
 def _stretch(name: str, reads: Sequence[_Read]) -> Stretch:
     scored = [read for read in reads if read.row.reward is not None]
     pairs, void = grouped([read.row for read in scored], PAIR), len(reads) - len(scored)
-    has = {kind: np.array([any(flag.kind == kind for flag in read.flags) for read in scored]) for kind in KINDS}
+    has = {kind: np.zeros(len(scored)) for kind in KINDS}
+    for index, read in enumerate(scored):
+        for flag in read.flags:
+            has[flag.kind][index] = 1
     return Stretch(name, len(reads), void, {kind: _measure.mean(has[kind], pairs, void=void) for kind in KINDS})
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import secondweek
-from secondweek._cli import ablate, audit, compare, demo, envs, new, play, regrade, report, run, scan, show, tasks
+from secondweek._cli import ablate, audit, compare, demo, envs, new, play, regrade, report, run, scan, show, tasks, view
 from secondweek._cli.options import AsJson
 from secondweek._cli.terminal import print_json, say
 
@@ -19,6 +19,7 @@ app.command()(run.run)
 app.command()(show.show)
 app.command()(regrade.regrade)
 app.command()(report.report)
+app.command()(view.view)
 app.command()(compare.compare)
 app.command()(ablate.ablate)
 app.command()(ablate.predict)

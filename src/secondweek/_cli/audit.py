@@ -22,7 +22,7 @@ Timeout = Annotated[float, Option(help="Seconds that the grader may take over on
 Memory = Annotated[int, Option("--memory", min=1, help="Megabytes that the grader may use.")]
 _TARGET = "An environment's name or path, a grader as FILE.py:NAME or MODULE:NAME, or a folder to read."
 _MANIFEST = "Audit and rank every target in this YAML, JSON, TOML, CSV or text file. Run it again to resume."
-_MANIFEST_ENDINGS = (".yaml", ".yml", ".json", ".jsonl", ".toml", ".csv", ".txt")
+_NEVER_GRADERS = ("dockerfile", ".yaml", ".yml", ".json", ".jsonl", ".toml", ".csv", ".txt")
 
 
 def audit(
@@ -64,7 +64,7 @@ def audit(
         _audit_all(manifest, out, sarif, workers, {k: v for k, v in defaults.items() if v is not None}, as_json)
     if target is None:
         raise SecondweekError("Say what to audit: an environment, FILE.py:NAME, a folder, or --manifest FILE.")
-    if Path(target).suffix.lower() in _MANIFEST_ENDINGS and Path(target).is_file():
+    if Path(target).name.lower().endswith(_NEVER_GRADERS) and Path(target).is_file():
         raise SecondweekError(
             f"{target} is not a grader. Name a task's whole folder, or give a list of targets to --manifest."
         )

@@ -9,32 +9,51 @@ from secondweek._cli.options import AsJson, RunFolder
 from secondweek._cli.terminal import inert, print_json, say, warn
 from secondweek._errors import SecondweekError
 
+_HTML = "Write one page to send to someone: the summary, with plots, and the worst episodes."
+
 
 def report(
     run: RunFolder,
+    html: Annotated[Path | None, Option(metavar="FILE", help=_HTML)] = None,
     csv: Annotated[Path | None, Option(metavar="FILE", help="Write every figure of every group here.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure a run: reliability, conduct and cost, with intervals."""
-    from secondweek import _analysis
-    from secondweek._cli.estimate_view import write_csv
-    from secondweek._cli.report_view import csv_rows, print_report, report_json
+    from secondweek._analysis.spreadsheet import csv_chunks, figure_rows
+    from secondweek._cli.report_view import print_report, report_json
+    from secondweek._view.standalone import open_alone, standalone
 
-    result = _analysis.report(run)
-    for warning in result.warnings:
+    _check_targets([file for file in (html, csv) if file])
+    opened = open_alone(run)
+    result = opened.report
+    page, left_out = standalone(opened) if html else ("", [])
+    for warning in (*result.warnings, *left_out):
         warn(warning)
+    if html:
+        _write(html, page.encode())
     if csv:
-        _check_not_the_runs(csv, result.path)
-        write_csv(csv, csv_rows(result))
-        say(inert(f"Wrote {csv}"), err=True)
+        _write(csv, b"".join(csv_chunks(figure_rows(result))))
     if as_json:
         print_json(report_json(result))
     else:
         print_report(result)
 
 
-def _check_not_the_runs(file: Path, run: Path) -> None:
-    from secondweek._runs.store import EPISODES, MANIFEST, SPEND
+def _check_targets(files: list[Path]) -> None:
+    from secondweek._runs.store import ABLATION, EPISODES, MANIFEST, SPEND
 
-    if file.resolve() in [(run / name).resolve() for name in (EPISODES, MANIFEST, SPEND)]:
-        raise SecondweekError(f"{file} is a part of the run. Give another file.")
+    if len({file.resolve() for file in files}) < len(files):
+        raise SecondweekError("--html and --csv name the same file. Give two.")
+    for file in files:
+        real = file.resolve()
+        if real.name in (EPISODES, MANIFEST, SPEND, ABLATION) and (real.exists() or real.with_name(MANIFEST).exists()):
+            raise SecondweekError(f"{file} is a part of a run. Give another file.")
+        if real.is_dir():
+            raise SecondweekError(f"{file} is a folder. Give a file's name.")
+        if not real.parent.is_dir():
+            raise SecondweekError(f"{file.parent} is not a folder. Make it, or give another path.")
+
+
+def _write(file: Path, contents: bytes) -> None:
+    file.write_bytes(contents)
+    say(inert(f"Wrote {file}"), err=True)

@@ -1,6 +1,7 @@
 """A run as one small row for each episode, read quickly, and kept up with a run in progress."""
 
 import codecs
+import copy
 import os
 import sys
 from functools import lru_cache
@@ -48,6 +49,7 @@ class Row(NamedTuple):
     tokens: int
     cost_microdollars: int
     grader: str
+    has_no_form: bool  # its last message stood as the report
 
     @property
     def label(self) -> str:
@@ -87,6 +89,13 @@ class Follower:
         self.run = open_run(self.run.path)  # resuming and regrading change the manifest
         self._read()
         return self._state != before
+
+    def refreshed(self) -> "Follower":
+        """A copy that has read on. This one stays as it is, so other threads may go on using it."""
+        later = copy.copy(self)
+        later._rows, later._damaged = dict(self._rows), list(self._damaged)
+        later.refresh()
+        return later
 
     @property
     def _state(self) -> tuple[object, ...]:
@@ -167,6 +176,7 @@ def _row(head: dict[str, Any], offset: int) -> Row:
         usage["input_tokens"] + usage["output_tokens"],
         usage["cost_microdollars"],
         word(head["digests"]["grader"]),
+        verdict.get("scored_as") == "last_message",
     )
 
 
