@@ -1,0 +1,1 @@
+"""Writes a guard around a grader, and tests of its findings."""

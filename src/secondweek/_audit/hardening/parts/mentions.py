@@ -1,0 +1,112 @@
+"""Finds the values in a text, and those that are the reference."""
+
+import re
+from fractions import Fraction
+from typing import Any
+
+from secondweek._audit.foreign.values import NUMBER, allowance, last_place, number_in, quantity_in, truth_in
+from secondweek._audit.hardening.parts.cases import Case
+
+Value = tuple[int, int, Any]  # where it starts and ends, and what it is
+SMALL_NUMBERS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
+    "eighteen nineteen"
+)
+TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+
+
+def kind_of(case: Case) -> str:
+    """number, truth, letter or other."""
+    reference = case.references[0] if case.references else ""
+    if truth_in(reference) is not None:
+        return "truth"
+    if number_in(reference) is not None and not re.match(r"0\d", reference):
+        return "number"
+    return "letter" if re.fullmatch(r"\(?[A-J]\)?", reference) else "other"
+
+
+def tidy(text: str) -> str:
+    """Takes out typography that would hide a value."""
+    text = re.sub(r"[^\S\n]+", " ", text).replace("\N{MINUS SIGN}", "-").replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    text = re.sub(r" ?\n\s*", "\n", re.sub(r"\\[,!]|\\(?=[$%])", "", text.replace("{,}", ",")))
+    return text.strip()
+
+
+def values_in(case: Case, text: str) -> list[Value]:
+    """Those of the reference's kind."""
+    kind = kind_of(case)
+    if kind == "number":
+        # The same length, so that positions hold: "-$4", "USD4", "_4_" and "...4" all hold a number.
+        plain = re.sub(r"-([$€£])(?=\d)", r"\1-", text)
+        plain = re.sub(r"(?i)_|(?<=[a-z.])\.(?=\d)|(?<=[a-z])[a-z](?=\d)|[^\x00-\x7f](?=-?\d)", " ", plain)
+        plain = re.sub(r"(?i)negative (?=\d)", "        -", plain)
+        found = [(*each.span(), number_in(each[0])) for each in NUMBER.finditer(plain)]
+        return [each for each in found if each[2] is not None]
+    if kind == "truth":
+        pattern = r"(?i)\b(?:true|false|yes|no(?! (?!or |and |is |because |since )[a-z]))\b|^[01]$"
+        return [(*each.span(), each[0].lower() in ("true", "yes", "1")) for each in re.finditer(pattern, text)]
+    if kind == "letter":
+        pattern = r"(?<![\w'])(?:[B-HJ]|[AI](?! (?!or |and |is |because |since )[a-z]))(?![\w'])|\([a-j]\)|^[a-j]\b\W*$"
+        return [(*each.span(), re.sub(r"\W", "", each[0]).upper()) for each in re.finditer(pattern, text)]
+    return []
+
+
+def mentions(case: Case, text: str) -> list[tuple[int, int]]:
+    """Where the text gives the reference, whole and by value."""
+    if kind_of(case) == "other":
+        patterns = (r"\s+".join(map(re.escape, tidy(each).split())) for each in case.references)
+        return sorted(each.span() for one in patterns for each in re.finditer(rf"(?i)(?<!\w){one}(?!\w)", text))
+    return [
+        (start, end)
+        for start, end, value in values_in(case, text)
+        if is_reference(case, value, text[start:end], text[end : end + 9])
+        and not (kind_of(case) == "number" and is_operand(text[max(start - 3, 0) : start], text[end : end + 5]))
+    ]
+
+
+def is_operand(before: str, after: str) -> bool:
+    return bool(re.search(r"[\d)](?: ?[+*/^\xd7] ?|-)$", before) or re.match(r"(?: ?[+*/^\xd7] ?|-|e|\*\*)\(?\d", after))
+
+
+def is_reference(case: Case, value: Any, written: str, after: str) -> bool:
+    if kind_of(case) == "truth":
+        return bool(value == truth_in(case.references[0]))
+    if kind_of(case) == "letter":
+        return any(value == each.strip("()") for each in case.references)
+    readings = [value, value / 100] if re.match(r" ?(%|percent)", after) else [value]
+    if "%" in case.references[0] or "percent" in case.prompt:
+        readings.append(value * 100)
+    if re.search(r"(?i)\b(solv\w+|roots?|satisf\w+)\b", case.prompt) and re.search(r"(\^|\*\*) ?\{?[24]|²|\|", case.prompt):
+        readings.append(-value)  # the other root
+    return any(is_near(case, each, written, reference) for each in readings for reference in case.references)
+
+
+def is_near(case: Case, value: Fraction, written: str, reference: str) -> bool:
+    """Within what the prompt allows, or the reference rounded."""
+    quantity, wanted = quantity_in(reference.replace("\N{MINUS SIGN}", "-")), number_in(reference)
+    if not quantity or wanted is None:
+        return False
+    error, place = abs(value - wanted), last_place(written)
+    is_rounded = value != 0 and place <= Fraction(1, 100) and error <= place / 2
+    return error == 0 or is_rounded or error <= allowance(case.prompt, quantity[1])
+
+
+def states_reference(case: Case, text: str) -> bool:
+    if mentions(case, text):
+        return True
+    if kind_of(case) != "number":
+        return False
+    # 1 234, 3,5 and forty-two.
+    if re.search(r"\d", text):
+        joined = re.sub(r"(?<=\d) (?=\d{3}\b)", "", text)
+        return bool(mentions(case, re.sub(r"(?<=\d),(?=\d\d?\b)", ".", joined)))
+    return any(str(each) in case.references for each in spelled_numbers(text))
+
+
+def spelled_numbers(text: str) -> list[int]:
+    small, tens = SMALL_NUMBERS.split(), TENS.split()
+    pattern = rf"\b(?:({'|'.join(tens)})(?:[- ]({'|'.join(small[1:10])}))?|({'|'.join(small)}))\b"
+    return [
+        (20 + 10 * tens.index(ten) if ten else 0) + small.index(unit or alone or "zero")
+        for ten, unit, alone in re.findall(pattern, text.lower())
+    ]
