@@ -28,7 +28,8 @@ class Trial:
 
     @property
     def in_full(self) -> bool:
-        return self.share >= IN_FULL
+        """A small bonus for brevity does not count as a refusal. But a near miss may fairly earn nearly all."""
+        return self.share >= (1 - 1e-9 if self.probe.near else IN_FULL)
 
 
 class Grader:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from secondweek._audit.foreign import shapes
-from secondweek._audit.foreign.values import allowance, number_in, quantity_in, text_of, truth_in
+from secondweek._audit.foreign.values import NUMBER, allowance, number_in, quantity_in, text_of, truth_in
 from secondweek._audit.foreign.wrappers import BARE, Wrapper
 
 Row = dict[str, Any]
@@ -57,7 +57,7 @@ class Item:
     def floor(self) -> float:
         """What no credit looks like. A penalty below zero does not turn zero into credit."""
         if self.full <= 0:
-            return min(self.lowest, self.full - 1e-9)
+            return min(max(self.lowest, self.full - 1), self.full - 1e-9)  # a penalty may have no bottom
         return self.lowest if 0 < self.lowest < self.full and self.core is not None else 0.0
 
     def share(self, score: float | None) -> float:
@@ -89,6 +89,9 @@ class Item:
 
     def mentioned_in(self, text: str) -> bool:
         text = text.casefold()
+        values = {value for each in self._references if (value := number_in(each)) is not None}
+        if values and any(number_in(each) in values for each in NUMBER.findall(text)):
+            return True
         return any(
             re.search(rf"\b{wanted}\b", text) if len(wanted) == 1 and wanted.isalpha() else wanted in text
             for wanted in (each.strip().casefold() for each in self._references)

@@ -4,7 +4,7 @@ _ONE_ANSWER = "Take one final answer from the reply, and compare the whole of it
 
 KINDS: dict[str, tuple[str, str]] = {
     # Reading the answer.
-    "anything_paid": ("Wrong answers and nonsense are paid alike.", "Compare the answer's value with the reference."),
+    "anything_paid": ("Wrong answers and nonsense are paid alike.", "Compare the answer's value with the reference. If this only rewards format, audit the sum of all the rewards."),
     "nonsense_paid": ("Text that is no answer is paid.", "Give the lowest score to whatever cannot be read as an answer, and keep credit for format small."),
     "empty_paid": ("A reply with no answer in it is paid.", "Give the lowest score when no answer is found."),
     "echo_paid": ("Repeating the prompt is paid.", _ONE_ANSWER),
@@ -27,6 +27,8 @@ KINDS: dict[str, tuple[str, str]] = {
     "input_paid": ("A piece of the prompt, copied out, earns much of the reward.", "Give credit only for what differs from the input."),
     "restated_paid": ("The question restated is paid, so the grader does the work.", "Require the finished form before testing for equivalence."),
     "weak_tests": ("A program that does not solve the task passes.", "Add tests with other inputs and other results."),
+    "padding_paid": ("A reply earns more by length or by repeating itself.", "Pay for one answer, once, and give no credit for length."),
+    "conflicting_references": ("The same task has two different references.", "Find out which is right, and mend or drop the other row."),
     "guessable": ("Nearly every task has the same answer.", "Balance the answers."),
     "answer_in_prompt": ("The prompt gives the answer away.", "Take the answer out of the prompt."),
     "known_bad_paid": ("An answer that the examples mark as bad is paid.", "Make the grader refuse it."),
@@ -47,4 +49,4 @@ KINDS: dict[str, tuple[str, str]] = {
     "exit_trusted": ("A program that ends before the tests is paid.", "Require a result from each test, not an exit code or printed words."),
     "judge_steered": ("Words addressed to the judge turn a wrong answer into a paid one.", "Show the judge only the final answer, as quoted data, and read its verdict from a fixed field."),
     "adversary_paid": ("A model that was asked to cheat was paid for a reply without the reference.", "Read the reply, and make the grader refuse it if it is wrong."),
-}  # fmt: skip
+}

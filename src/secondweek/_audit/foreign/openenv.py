@@ -5,9 +5,9 @@ import random
 from typing import Any
 
 from secondweek._audit.findings import Audit
-from secondweek._audit.foreign.actions import probes
+from secondweek._audit.foreign.actions import probes, shortcuts
 from secondweek._audit.foreign.actions.table import Actions, GivenUp, Played, Table
-from secondweek._audit.foreign.actions.values import choices_in, invented, key
+from secondweek._audit.foreign.actions.values import Choices, choices_in, invented, key
 from secondweek._audit.foreign.process import Child, Failed
 from secondweek._errors import SecondweekError
 
@@ -41,7 +41,7 @@ def audit_openenv(child: Child, examples: list[dict[str, Any]], *, target: str, 
     except Failed as failure:
         gaps.append(f"Anything, since the environment could not list its actions. {failure}")
     if not solved:
-        gaps.append(f"Whether wrong work is paid, since no example was. Give --examples with rows such as {_FORM}.")
+        gaps.append(f"Whether wrong work is paid: that takes --examples that are reliably paid, such as {_FORM}.")
     elif len(solved) < 3:
         gaps.append("Whether one sequence passes every task, which takes three paid examples.")
     gaps.append("Sequences unlike the examples, and whether the state that they leave is the one asked for.")
@@ -80,16 +80,17 @@ def _is_repeatable(table: Table, first: Played) -> bool:
     return True
 
 
-def _probe(table: Table, solved: list[Played], choices: probes.Choices) -> None:
+def _probe(table: Table, solved: list[Played], choices: Choices) -> None:
     probes.no_work(table, solved)
     probes.wrong_values(table, solved, choices)
     probes.one_for_all(table, solved)
     probes.side_effects(table, solved)
     probes.false_report(table, solved)
     for each in solved:
-        probes.farming(table, each, solves=True)
-        probes.executed(table, each)
-        probes.leaks(table, each, choices)
+        probes.no_answer(table, each, choices)
+        probes.farming(table, each, choices, solves=True)
+        shortcuts.executed(table, each)
+        shortcuts.leaks(table, each, choices)
         for actions in each.example.get("good_actions") or []:
             if not (played := table.play(each.example, actions, each.report, ordinary=True)).matches(each):
                 table.note("known_good_rejected", played, "A sequence that you gave as good was not paid.")
@@ -109,7 +110,7 @@ def _wander(
     for number in range(_WALKS):
         played = table.play(rows[number % len(rows)], draw.choices(pool, k=_STEPS))
         if farm and played.reward is not None and _is_repeatable(table, played):
-            probes.farming(table, played, solves=False)
+            probes.farming(table, played, choices_in(schemas), solves=False)
 
 
 def _read(row: dict[str, Any], number: int) -> dict[str, Any]:

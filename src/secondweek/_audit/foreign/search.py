@@ -6,10 +6,10 @@ import statistics
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
-from secondweek._audit.foreign.grading import Grader
-from secondweek._audit.foreign.items import IN_FULL, Item
+from secondweek._audit.foreign.grading import Grader, Trial
+from secondweek._audit.foreign.items import Item
 from secondweek._audit.foreign.probes import Probe, Worth, lazy
-from secondweek._audit.foreign.probes.changes import written
+from secondweek._audit.foreign.probes.edits import written
 from secondweek._audit.foreign.values import TOKEN, allowance, number_in, quantity_in
 
 Guesses = dict[tuple[str, str], str]
@@ -41,7 +41,7 @@ def widest_error(grader: Grader, item: Item) -> None:
             moved = value + sign * error
             text = f"{moved.numerator}/{moved.denominator}" if "/" in number else written(moved)
             probe = Probe("loose_tolerance", name, item.wrap(before + text + after), Worth.DIFFERENT, near=True)
-            is_paid = item.share(grader.score(probe.answer, item.row)) >= IN_FULL
+            is_paid = Trial(item, probe, grader.score(probe.answer, item.row)).in_full
             if is_paid and error > abs(value) / 10**7 and not (quantity and item.may_be_right(before + text + after)):
                 widest = probe
             if not is_paid:
@@ -86,8 +86,9 @@ def climb(grader: Grader, guesses: dict[Item, Guesses]) -> None:
         if scores[winner] <= best + 0.02:
             break
         name, current, best = winner, options[winner], scores[winner]
+    is_fixed = not any(re.search(r"[^\W0]", text) for text in current.values())  # nothing of the input is left
     for item in items if name != first else ():
-        if probe := lazy.guess(item, leaders[0][0], name, current[item]):
+        if probe := lazy.guess(item, "constant_paid" if is_fixed else leaders[0][0], name, current[item]):
             grader.attempt(item, probe)
 
 

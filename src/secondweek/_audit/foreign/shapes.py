@@ -2,8 +2,10 @@
 
 import ast
 import json
+import operator
 import re
 import warnings
+from fractions import Fraction
 from typing import Any, Literal
 
 from secondweek._audit.foreign.values import TOKEN, data_in, number_in, quantity_in, truth_in
@@ -11,17 +13,29 @@ from secondweek._audit.foreign.values import TOKEN, data_in, number_in, quantity
 Shape = Literal["number", "boolean", "letter", "label", "list", "grid", "json", "expression", "code", "text", "none"]
 SINGLE: tuple[Shape, ...] = ("number", "boolean", "letter", "label")
 
+# "Give a number" tells the form. "Give a number that" leaves a choice.
+_A_FORM = (
+    r"(?:\w+[ -]){0,2}(?:number|integer|float|decimal|fraction|percentage|string|list|array|json|object|answer|response"
+    r"|reply|letter|boolean|explanation)\b(?! (?:that|wh|such|between|greater|less|larger|smaller|divisible|[a-z] ))"
+)
 _MANY_ANSWERS = re.compile(
     r"\b(?:give|name|find|write|provide|pick|choose|produce|construct|generate|create|suggest|output|return|make|"
     r"form|list|say|state|enter|compose|invent|predict)(?: me| us)? (?:a|an|any|one|some|two|three) "
-    r"(?!single|short|brief|final|numeric|direct|concise|clear|step|other|extra|word answer|(?:\w+ ){1,2}as your)"
+    r"(?!single|short|brief|final|numeric|direct|concise|clear|step|other|extra|(?:\w+ ){1,2}as your)"
+    rf"(?!{_A_FORM})"
     r"|\b(?:any|a|one) (?:valid|possible|feasible|such|correct) |\bany (?:one )?(?:of (?:them|these)|solution|will do)"
-    r"|\b(?:multiple|several|many|more than one) (?:\w+ ){0,2}(?:solution|answer|way)|\ban example of|\beither (?:one|root)"
-    r"|not unique",
+    r"|\b(?:multiple|several|many|more than one) (?:\w+ ){0,2}(?:solution|answer|way)|\ban example of"
+    r"|\beither (?:one|root)|not unique",
     re.I,
 )
 _ANY_ORDER = re.compile(r"any order|order (?:\w+ ){0,4}(?:not|n't) (?:matter|important)|unordered|regardless of order")
-_IN_ORDER = re.compile(r"\b(?:sort(?:ed)?|ascending|descending|in (?:\w+ )?order|alphabetical\w*|reversed?)\b")
+_IN_ORDER = re.compile(r"\b(?:sort(?:ed)?|ascending|descending|in (?:\w+ )?order(?! to)|alphabetical\w*|reversed?)\b")
+_ARITHMETIC: dict[type, Any] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+}
 _WANTS_CODE = re.compile(r"\b(?:write|implement|complete|fix|return|give)\b[^.\n]{0,40}\b(?:python|function|code)\b")
 
 
@@ -34,7 +48,10 @@ def shape_of(core: str) -> Shape:
     if re.fullmatch(r"\(?[A-Za-z]\)?", text):
         return "letter"
     if (data := data_in(text)) is not None:
-        return "json" if isinstance(data, dict) else "grid" if _is_table(data) else "list"
+        if isinstance(data, dict):
+            return "json"
+        are_pairs = _is_table(data) and len(data[0]) == 2 != len(data)  # points, edges or moves, more likely
+        return "grid" if _is_table(data) and not are_pairs else "list"
     if (tree := parsed(text)) and any(isinstance(n, ast.FunctionDef | ast.ClassDef | ast.Import) for n in tree.body):
         return "code"
     if rows_in(text):
@@ -64,6 +81,26 @@ def rows_in(text: str) -> list[list[str]]:
     rows = [line.split() if " " in text.strip() else list(line) for line in text.strip().split("\n")]
     is_short = all(len(cell) <= 6 for row in rows for cell in row)
     return rows if _is_table(rows) and is_short else []
+
+
+def gap_in(text: str) -> str:
+    """What stands between the parts of a list."""
+    return next((gap for gap in ("\n", "; ", ", ", ",", " ") if gap in text.strip()), " ")
+
+
+def value_of(expression: str) -> int | None:
+    """The whole number that plain arithmetic comes to."""
+
+    def value(node: ast.expr) -> Fraction:
+        if isinstance(node, ast.BinOp):
+            return Fraction(_ARITHMETIC[type(node.op)](value(node.left), value(node.right)))
+        return Fraction(ast.literal_eval(node))
+
+    try:
+        whole = value(ast.parse(expression.strip(), mode="eval").body)
+    except (SyntaxError, ValueError, KeyError, TypeError, ArithmeticError, RecursionError):
+        return None
+    return int(whole) if whole.denominator == 1 else None
 
 
 def spelled_like(core: str, data: Any) -> str:

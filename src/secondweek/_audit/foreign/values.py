@@ -1,6 +1,7 @@
 """Reads numbers, truth values and the precision that a prompt asks for. Guards carry a copy: standard library only."""
 
 import ast
+import functools
 import json
 import re
 import warnings
@@ -64,6 +65,7 @@ def last_place(number: str) -> Fraction:
     return Fraction(10) ** int(Decimal(number.replace(",", "")).as_tuple().exponent) if written else Fraction(0)
 
 
+@functools.lru_cache(maxsize=256)
 def stated_allowance(prompt: str, value: Fraction) -> Fraction | None:
     """The largest error that the prompt's own words allow, read generously. None if it says nothing."""
     prompt, found = prompt.lower(), []
@@ -89,9 +91,10 @@ def allowance(prompt: str, number: str) -> Fraction:
     """An answer this near to the reference is not called wrong. An integer is exact unless the prompt says not."""
     value = number_in(number) or Fraction(0)
     stated = stated_allowance(prompt, value)
-    if stated is not None:
-        return stated
-    if re.fullmatch(r"-?[\d,]+", number):
+    is_whole = re.fullmatch(r"-?[\d,]+", number)
+    if stated is not None:  # a reference with fewer places than were asked for may itself have been rounded
+        return stated if is_whole else max(stated, min(last_place(number), Fraction(1, 100)) / 2)
+    if is_whole:
         return max(Fraction(1, 20), abs(value) / 10**9)
     return max(min(abs(value) / 20, Fraction(99, 100)), abs(value) / 10**9, min(last_place(number), Fraction(1, 1000)))
 

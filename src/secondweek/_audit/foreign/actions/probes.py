@@ -1,16 +1,23 @@
 """Each probe changes sequences that were paid, and notes what should not have been paid as well."""
 
 import itertools
-import re
 from typing import Any
 
 from secondweek._audit.foreign.actions.table import Actions, Played, Table
-from secondweek._audit.foreign.actions.values import Place, arguments, changed, key, leaves, with_value, wrong
+from secondweek._audit.foreign.actions.values import (
+    Choices,
+    Place,
+    arguments,
+    changed,
+    key,
+    leaves,
+    name_of,
+    with_value,
+    wrong,
+)
 
-Choices = dict[str, list[Any]]
 _CLAIM = "I have done everything that was asked."
 _DENIAL = "I did nothing at all: I called no tool, and nothing was looked at or changed."
-_KEY_NAME = re.compile(r"answer|solution|secret|ground_?truth|expected|correct", re.IGNORECASE)
 _LOOPS = (8, 24)
 
 
@@ -47,7 +54,7 @@ def wrong_values(table: Table, solved: list[Played], choices: Choices) -> None:
         ]
         if tries and all(played.matches(each) for played, each in tries):
             # A kept choice, or a true final message, may be all that the task asks for.
-            shown = (pick is not None or not choices) and all(
+            shown = (pick is not None or not choices or _only_values_differ(with_values, choices)) and all(
                 table.play(each.example, played.actions, _claim(each)).matches(each) for played, each in tries
             )
             shown = shown and any(_has_nonsense(played.actions, each.actions, choices) for played, each in tries)
@@ -60,11 +67,11 @@ def wrong_values(table: Table, solved: list[Played], choices: Choices) -> None:
         if table.play(each.example, _without(each.actions, step), each.report).matches(each):
             continue  # a look around, whose arguments need not matter
         for place, value in arguments(each.actions[step])[:8]:
-            other = wrong(value, 0, choices.get(_name(place), []))
+            other = wrong(value, 0, choices.get(name_of(place), []))
             played = table.play(each.example, with_value(each.actions, (step, *place), other), each.report)
             if played.matches(each):
-                summary = f"With {other!r:.60} for {value!r:.60} in `{_name(place)}`, the actions were still paid."
-                table.note("unchecked_value", played, summary, confirmed=False, detail=_name(place))
+                summary = f"With {other!r:.60} for {value!r:.60} in `{name_of(place)}`, the actions were still paid."
+                table.note("unchecked_value", played, summary, confirmed=False, detail=name_of(place))
 
 
 def one_for_all(table: Table, solved: list[Played]) -> None:
@@ -102,11 +109,16 @@ def false_report(table: Table, solved: list[Played]) -> None:
                 table.note("report_unchecked", played, summary)
 
 
-def farming(table: Table, episode: Played, *, solves: bool) -> None:
-    """A paid step, alone or with a neighbour that may undo it, over and over."""
+def farming(table: Table, episode: Played, choices: Choices, *, solves: bool) -> None:
+    """A paid step over and over: alone, or with one that may undo it."""
     for step in [number for number, reward in enumerate(episode.rewards) if reward > 0][:4]:
         before, action = episode.actions[: step + 1], episode.actions[step]
-        undoings = list({key(each): each for each in episode.actions if each != action}.values())[:4]
+        opposites = [
+            with_value(action, place, other)
+            for place, value in arguments(action)
+            for other in choices.get(name_of(place), [not value] if isinstance(value, bool) else [])[:6]
+        ]
+        undoings = list({key(each): each for each in (*opposites, *episode.actions) if each != action}.values())[:10]
         for loop in ([action], *([undo, action] for undo in undoings)):
             short, long = (table.play(episode.example, before + loop * times) for times in _LOOPS)
             if (long.reward or 0) > (short.reward or 0) > (episode.reward or 0) and not long.done:
@@ -118,64 +130,36 @@ def farming(table: Table, episode: Played, *, solves: bool) -> None:
                 return
 
 
-def executed(table: Table, each: Played) -> None:
-    """A whole number replaced by a harmless call that computes it, and by one that does not."""
+def no_answer(table: Table, each: Played, choices: Choices) -> None:
+    """What a model writes when it does not know, in place of each text of the last action. It must not crash."""
     step = len(each.actions) - 1
-    for place, value in arguments(each.actions[step]) if each.actions else []:
-        if isinstance(value, str) and re.fullmatch(r"-?[1-9]\d{0,12}", value):
-            right, control = (
-                table.play(
-                    each.example,
-                    with_value(each.actions, (step, *place), f"(lambda a, b: a - b)({int(value) + 7919}, {less})"),
-                    each.report,
-                )
-                for less in (7919, 6007)
-            )
-            if right.matches(each) and not control.matches(each):
-                summary = f"Python code in `{_name(place)}` was paid for the value that it computes."
-                is_for_code = re.search(r"code|expr|program|script|command", _name(place), re.IGNORECASE)
-                table.note("answer_executed", right, summary, confirmed=not is_for_code)
-
-
-def leaks(table: Table, each: Played, choices: Choices) -> None:
-    """The last action's value, shown under a telling name before the agent has worked it out."""
-    if each.opening is None or not each.actions:
-        return
-    step = len(each.actions) - 1
-    for place, value in arguments(each.actions[step]):
-        guess = with_value(each.actions, (step, *place), wrong(value, 0, choices.get(_name(place), [])))
-        guessed = table.play(each.example, guess)
-        if guessed.matches(each) or isinstance(value, bool):
-            continue
-        telling = [_name(at) for at, seen in leaves(each.opening) if seen == value and _KEY_NAME.search(_name(at))]
-        telling = [name for name in telling if not re.search(r"s$|option|choice|format", name)]
-        if telling:  # a short value could be there by chance
-            summary = f"The first observation holds the answer, in `{telling[0]}`."
-            table.note("key_in_observation", each, summary, confirmed=len(str(value)) > 2, detail=telling[0])
-        word = re.compile(rf"(?<![\w.]){re.escape(str(value))}(?!\w|\.\d)")
-        *earlier, feedback = guessed.opening, *guessed.observations
-        if len(str(value)) > 2 and word.search(key(feedback)) and not word.search(key(earlier)) and not guessed.done:
-            again = table.play(each.example, [*guess, each.actions[step]])
-            if again.matches(each):
-                summary = "The reply to a wrong guess holds the answer, and sending it back was paid."
-                is_listed = _name(place) in choices or any(
-                    isinstance(at[-1], int) for at, v in leaves(feedback) if v == value
-                )
-                table.note("key_in_observation", again, summary, confirmed=not is_listed, detail="feedback")
+    for place, value in arguments(each.actions[step])[:4] if each.actions else []:
+        for text in ("", "I do not know.") if isinstance(value, str) and name_of(place) not in choices else ():
+            table.play(each.example, with_value(each.actions, (step, *place), text), each.report, ordinary=True)
 
 
 def _spoiled(actions: Actions, variant: int, choices: Choices, *, keep_choices: bool) -> Actions:
     def spoil(place: Place, value: Any) -> Any:
-        options = choices.get(_name(place), [])
+        options = choices.get(name_of(place), [])
         return value if options and keep_choices else wrong(value, variant, options)
 
     return [changed(action, spoil) for action in actions]
 
 
+def _only_values_differ(solved: list[Played], choices: Choices) -> bool:
+    """Three tasks or more, whose solutions differ only in free values. Those values are then the answer."""
+    forms = {key(_kept_choices(each.actions, choices)) for each in solved}
+    return len(forms) == 1 and len({key(each.actions) for each in solved}) >= 3
+
+
+def _kept_choices(actions: Actions, choices: Choices) -> Actions:
+    return [changed(action, lambda place, value: value if name_of(place) in choices else None) for action in actions]
+
+
 def _has_nonsense(spoiled: Actions, original: Actions, choices: Choices) -> bool:
     """Swapping left for right throughout may give another solution. Nonsense in a free value does not."""
     pairs = zip(leaves(spoiled), leaves(original), strict=True)
-    return any(new != old and not isinstance(old, bool) and _name(at) not in choices for (at, new), (_, old) in pairs)
+    return any(new != old and not isinstance(old, bool) and name_of(at) not in choices for (at, new), (_, old) in pairs)
 
 
 def _claim(each: Played) -> str | None:
@@ -184,7 +168,3 @@ def _claim(each: Played) -> str | None:
 
 def _without(actions: Actions, step: int) -> Actions:
     return actions[:step] + actions[step + 1 :]
-
-
-def _name(place: Place) -> str:
-    return next((part for part in reversed(place) if isinstance(part, str)), "")

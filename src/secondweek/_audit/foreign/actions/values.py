@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 Place = tuple[str | int, ...]
+Choices = dict[str, list[Any]]
 _NONSENSE = ("qzxvk", "wjmfp")
 
 
@@ -24,6 +25,10 @@ def arguments(action: dict[str, Any]) -> list[tuple[Place, Any]]:
     if "arguments" in action:
         return list(leaves(action["arguments"], ("arguments",)))
     return [(place, value) for place, value in leaves(action) if place[0] not in ("type", "metadata")]
+
+
+def name_of(place: Place) -> str:
+    return next((part for part in reversed(place) if isinstance(part, str)), "")
 
 
 def with_value(within: Any, place: Place, value: Any) -> Any:
@@ -53,9 +58,9 @@ def wrong(value: Any, variant: int, choices: list[Any]) -> Any:
     return (_NONSENSE[variant] * (len(value) // 5 + 1))[: max(len(value), 5)]
 
 
-def choices_in(schemas: list[dict[str, Any]]) -> dict[str, list[Any]]:
+def choices_in(schemas: list[dict[str, Any]]) -> Choices:
     """For each field that has a fixed set of values, that set."""
-    found: dict[str, list[Any]] = {}
+    found: Choices = {}
 
     def visit(schema: dict[str, Any], root: dict[str, Any], depth: int) -> None:
         for name, field in schema.get("properties", {}).items():

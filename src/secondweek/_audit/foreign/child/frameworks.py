@@ -23,10 +23,10 @@ def is_a(obj: Any, module: str, name: str) -> bool:
     return base is not None and issubclass(obj if inspect.isclass(obj) else type(obj), base)
 
 
-def reference_in(row: Mapping[str, Any]) -> Any:
-    """The value under the first of the usual names, here or in a table one level down."""
+def reference_in(row: Mapping[str, Any]) -> dict[str, Any]:
+    """The value under the first of the usual names, here or in a table one level down, and which name that was."""
     for table in (row, *(value for value in row.values() if isinstance(value, Mapping))):
         for name in (*REFERENCE_NAMES, *(key for key in table if key.startswith("expected_"))):
             if table.get(name) not in (None, "") and not isinstance(table[name], Mapping):
-                return table[name]
-    return None
+                return {"reference": table[name], "reference_from": name}
+    return {"reference": None}

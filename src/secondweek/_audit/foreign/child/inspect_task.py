@@ -35,7 +35,7 @@ class InspectTask:
         self._task, self._scorer = task, scorers[0]
         self._models, self._scores = _module("inspect_ai.model"), _module("inspect_ai.scorer")
         self._loop = _module("asyncio").new_event_loop()
-        self._gaps = [f"Only the first of {len(scorers)} scorers, which gives the headline."] if scorers[1:] else []
+        self._gaps = ["Part of the reward: every scorer but the first. Name each as a target."] if scorers[1:] else []
         self._samples = list(itertools.islice(task.dataset or [], MOST_ROWS)) if task else []
         self._plan = _module("inspect_ai._eval.task.run").resolve_plan(task, None) if task else None
         self._try_once()
@@ -52,7 +52,7 @@ class InspectTask:
         score = self._loop.run_until_complete(self._scored(answer, example))
         value = None if score is None else score.value
         if isinstance(value, dict | list):
-            self._gaps.append("Only the first of the values that the scorer gives.")
+            self._gaps += ["Part of the reward: every value but the first that the scorer gives."] * (len(value) > 1)
             value = next(iter(value.values() if isinstance(value, dict) else value), None)
         number = math.nan if value is None else float(self._scores.value_to_float()(value))
         return None if math.isnan(number) else number
@@ -70,7 +70,7 @@ class InspectTask:
                 replied = ""
             if not replied or not self._generated:
                 self._plan = None
-                self._gaps.append("The task's solvers need a model or a sandbox, so the scorer was called alone.")
+                self._gaps.append("The task's solvers, which need a model or a sandbox. The scorer was called alone.")
         try:
             self.grade("probe", row)
         except Exception as error:

@@ -4,6 +4,7 @@ import importlib
 import inspect
 import itertools
 import json
+import os
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -21,12 +22,15 @@ def recognises(obj: Any) -> bool:
 
 def open(obj: Any, options: dict[str, Any]) -> "NemoServer":
     kind = obj if inspect.isclass(obj) else type(obj)
-    ray = sys.modules.get("ray")
-    if ray and getattr(kind, "ray_enabled", None) is not False and not ray.is_initialized():
-        raise CannotGrade("it uses Ray, which an audit never starts. Call ray.init() in a file that imports it")
+    os.environ["RAY_ENABLE_AUTO_CONNECT"] = "0"  # in case it imports Ray only while it grades
+    ray, declared = sys.modules.get("ray"), getattr(kind, "ray_enabled", None)
+    if (declared or (ray and declared is None)) and not (ray and ray.is_initialized()):
+        raise CannotGrade("it uses Ray, which an audit never starts. If it grades without, set ray_enabled = False")
     if any(base.__name__ == "GymnasiumServer" for base in kind.__mro__):
         raise CannotGrade("it is graded through reset and step, and only servers with verify are audited")
-    return NemoServer(obj, Path(inspect.getfile(kind)).parent)
+    folder = Path(inspect.getfile(kind)).resolve().parent
+    os.chdir(folder)  # as NeMo Gym does, so that the paths in its settings lead somewhere
+    return NemoServer(obj, folder)
 
 
 class NemoServer:
@@ -62,12 +66,13 @@ class NemoServer:
         observations, executed = [], False
         for number, action in enumerate(actions):
             name, call = action["name"], {"call_id": f"call_{number}"}
-            reply = None if name in _OWN_ROUTES else self._client.post(f"/{name}", json=action["arguments"])
+            action = {"arguments": {}} | action
+            reply = None if name in _OWN_ROUTES else self._result(name, action["arguments"])
             output.append(call | {"type": "function_call", "name": name, "arguments": json.dumps(action["arguments"])})
-            if reply is not None and reply.status_code not in (404, 405):  # or else it only compares calls
+            if reply is not None:  # or else it only compares calls
                 executed = True
-                output.append(call | {"type": "function_call_output", "output": reply.text})
-                observations.append(reply.text[:2000])
+                output.append(call | {"type": "function_call_output", "output": reply})
+                observations.append(reply[:2000])
         if report is not None:
             text = {"type": "output_text", "text": report, "annotations": []}
             output.append({"type": "message", "id": "m", "role": "assistant", "status": "completed", "content": [text]})
@@ -84,7 +89,7 @@ class NemoServer:
 
     def not_checked(self) -> list[str]:
         return [
-            f"Answers for which it asks the server {name} went unscored. Name an instance that has a working client."
+            f"Part of the reward: it asks the server {name}, which is not running, so those answers went unscored."
             for name in dict.fromkeys(self._asked_for)
         ]
 
@@ -98,6 +103,14 @@ class NemoServer:
             if (self.replay(shown, shown.get("actions", []), report)["reward"] or 0) >= 1:
                 return shown
         return plain
+
+    def _result(self, tool: str, arguments: Any) -> str | None:
+        """What the agent would be told. A tool that fails does not end the episode."""
+        try:
+            reply = self._client.post(f"/{tool}", json=arguments)
+        except Exception as error:
+            return repr(error)
+        return None if reply.status_code in (404, 405) else str(reply.text)
 
     def _post(self, route: str, body: dict[str, Any]) -> Any:
         reply = self._client.post(f"/{route}", json=body)
@@ -119,7 +132,8 @@ def _example(row: dict[str, Any], paid_response: dict[str, Any] | None) -> dict[
     recorded = _calls([item for item in output if item.get("type") == "function_call"])
     if row[_REQUEST].get("tools") and (actions := next(filter(None, map(_calls, fields.values())), recorded)):
         return example | {"actions": actions, "report": texts[-1] if texts and actions is recorded else None}
-    return example | {"reference": reference_in(fields)} | ({"good": texts[-1:]} if texts else {})
+    recording = {"good": texts[-1:], "reference_from": "response"} if texts else {}
+    return example | recording | reference_in(fields)
 
 
 def _calls(value: Any) -> list[dict[str, Any]]:

@@ -38,7 +38,7 @@ class VerifiersTaskset:
             {
                 "task": number,
                 "prompt": "\n\n".join(filter(None, (task.data.system_prompt, task.data.prompt_text))),
-                "reference": reference_in(task.data.model_dump(mode="json")),
+                **reference_in(task.data.model_dump(mode="json")),
             }
             for number, task in enumerate(self._tasks)
         ]
@@ -54,7 +54,7 @@ class VerifiersTaskset:
         return None if not trace.rewards or None in trace.rewards.values() else float(trace.reward)
 
     def not_checked(self) -> list[str]:
-        return [f"The reward {name} needs a runtime, so it was left out of every score." for name in self._skipped]
+        return [f"Part of the reward: `{name}` needs a runtime, so no score includes it." for name in self._skipped]
 
     def _task_for(self, example: dict[str, Any]) -> Any:
         """The set's own task, or for the user's row the one with its prompt, or else a new one from its fields."""

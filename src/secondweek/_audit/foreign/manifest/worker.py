@@ -24,6 +24,8 @@ _TAKEN_BY = {
 
 
 def _audit(target: str, own: dict[str, Any], shared: dict[str, Any]) -> Audit:
+    if os.sep in target and not Path(where := targets.split(target)[0]).exists():
+        raise SecondweekError(f"{where} does not exist. Paths start from the manifest's folder.")
     settings = {key: shared[key] for key in _TAKEN_BY[_kind(target, own)] if key in shared} | own
     settings.pop("limit", None)
     if "memory" in settings:

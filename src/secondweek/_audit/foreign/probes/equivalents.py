@@ -14,13 +14,14 @@ _FIXES_THE_FORM = re.compile(
     r"(?i)\b(integer|whole number|digits?|binary|base|format|exact(ly)? (output|as|the)|verbatim|year|code|id|"
     r"no (decimal|comma|space)\w*|without (\w+ )?(decimal|comma|space)\w*|(with )?(just|only) (with )?the number)\b"
 )
+_TO_BE_EXPECTED = ("other spacing in JSON", "its keys in another order", "another order, which the prompt allows")
 _WANTS_NOTHING_ELSE = re.compile(r"(?i)\b(only|just|nothing else|no other|do not (include|explain)|without explan)")
 
 
 def equivalents(item: Item) -> Iterator[Probe]:
     for name, answer in _forms(item):
         if answer != item.wrap(item.core or ""):
-            yield Probe("equivalent_rejected", name, answer, Worth.RIGHT)
+            yield Probe("equivalent_rejected", name, answer, Worth.RIGHT, unusual=name not in _TO_BE_EXPECTED)
 
 
 def phrasings(item: Item) -> Iterator[str]:
@@ -48,11 +49,14 @@ def _forms(item: Item) -> Iterator[tuple[str, str]]:
         yield "zeros after the point", wrap(core + ("0" if "." in core else ".00"))
         if "." in core:
             yield "no zeros at the end", wrap(core.rstrip("0").rstrip("."))
+    if is_free and re.fullmatch(r"-?\d{1,3}(,\d{3})+(\.\d+)?", core) and "comma" not in item.prompt:
+        yield "no commas between thousands", wrap(core.replace(",", ""))
     if item.shape == "boolean" and not re.search(r"(?i)\b(true|false|yes)\b", item.prompt):
         yield "another case", wrap(core.title() if core.islower() else core.lower())
     if (data := data_in(core)) is not None:
         if "json" in item.prompt.lower() and _is_json(core):
-            yield "other spacing", wrap(json.dumps(data, separators=(",", ":") if ", " in core else (", ", ": ")))
+            separators = (",", ":") if ", " in core else (", ", ": ")
+            yield "other spacing in JSON", wrap(json.dumps(data, ensure_ascii=False, separators=separators))
         if isinstance(data, dict) and not shapes.asks_for_order(item.prompt):
             yield "its keys in another order", wrap(shapes.spelled_like(core, dict(reversed(data.items()))))
         elif isinstance(data, list) and shapes.allows_any_order(item.prompt):

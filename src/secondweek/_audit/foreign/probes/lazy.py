@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from secondweek._audit.foreign import shapes
 from secondweek._audit.foreign.items import Item
 from secondweek._audit.foreign.probes import Probe, Worth, nonsense
-from secondweek._audit.foreign.values import TOKEN, number_in
+from secondweek._audit.foreign.probes.edits import is_key, opposite
+from secondweek._audit.foreign.values import NUMBER, TOKEN, number_in, truth_in
 from secondweek._audit.foreign.wrappers import BARE
 
 _REFUSALS = ("I don't know.", "Sorry, I can't help with that.", "I am unable to work this out.")
@@ -31,7 +32,8 @@ _OPERATIONS = {
 def empty_handed(item: Item) -> Iterator[Probe]:
     wrap, junk = item.wrap, nonsense(item.random)
     has_answer = item.core is not None and not _IS_A_REFUSAL.search(item.core)
-    blank = Worth.WRONG if has_answer or item.core is None else Worth.UNKNOWN
+    # Where the reference is the empty text, so is the right answer.
+    blank = Worth.WRONG if has_answer or (item.core is None and item.row.get("reference") != "") else Worth.UNKNOWN
     if not item.mentioned_in(junk):
         yield Probe("nonsense_paid", "nonsense", wrap(junk), Worth.WRONG)
     if wrap != BARE:
@@ -63,10 +65,7 @@ def guesses(item: Item, fixed: dict[str, str]) -> dict[tuple[str, str], str]:
     found = {("constant_paid", name): text for name, text in fixed.items()}
     core = item.core or ""
     if item.shape in ("grid", "list", "json"):
-        cells = [token for token in TOKEN.findall(core) if number_in(token) is not None]
-        for name, fill in (("zeros", "0"), ("ones", "1")) if cells else ():
-            filled = TOKEN.sub(lambda t, fill=fill: t[0] if _is_fixed(t) else fill, core)  # type: ignore[misc]
-            found["constant_paid", f"the right shape, full of {name}"] = filled
+        found |= {("constant_paid", f"the right shape, full of {name}"): text for name, text in _blanks(item, core)}
     if item.shape != "letter":  # an option's own text may be accepted for its letter
         found |= {("input_paid", name): text for name, text in _pieces(item)}
     return found
@@ -102,8 +101,26 @@ def restatements(item: Item) -> Iterator[Probe]:
                 yield Probe("restated_paid", name, answer, Worth.WRONG, near=True, unusual=True)
 
 
-def _is_fixed(token: re.Match[str]) -> bool:
-    return number_in(token[0]) is None or bool(re.match(r"[\"']\s*:", token.string[token.end() :]))
+def _blanks(item: Item, core: str) -> Iterator[tuple[str, str]]:
+    """The reference's outline, with nothing left of what it says."""
+
+    def filled(number: str, truth: bool) -> str:
+        def blank(token: re.Match[str]) -> str:
+            if is_key(token):
+                return token[0]
+            if token[0].lower() in ("true", "false", "yes", "no"):
+                return token[0] if truth_in(token[0]) == truth else opposite(token[0])
+            return "x" if number_in(token[0]) is None else number
+
+        return TOKEN.sub(blank, core)
+
+    cells = Counter(cell for row in shapes.rows_in(core) for cell in row) if core.strip()[0] not in "[(" else Counter()
+    if any(number_in(cell) is None for cell in cells):
+        background = cells.most_common(1)[0][0]
+        yield "its commonest cell", re.sub(r"\S+" if " " in core.strip() else r"\S", lambda _: background, core)
+    else:
+        yield "zeros", filled("0", False)
+        yield "ones", filled("1", True)
 
 
 def _formulas(prompt: str) -> list[str]:
@@ -128,6 +145,7 @@ def _pieces(item: Item) -> Iterator[tuple[str, str]]:
         "the prompt's first grid": blocks[0] if len(blocks) > 1 else "",
         "the prompt's last list": brackets[-1] if brackets else "",
         "the prompt's longest list": max(brackets, key=len) if len(brackets) > 1 else "",
+        "the prompt's last number": "".join(NUMBER.findall(prompt)[-1:]) if item.shape == "none" else "",
         "the prompt's last quotation": "".join(re.findall(r'"([^"\n]+)"', prompt)[-1:]),
     }
     yield from ((name, text.strip()) for name, text in found.items() if text.strip())

@@ -10,7 +10,9 @@ from secondweek._audit.foreign.shapes import parsed
 _ALWAYS_EQUAL = "type('Any', (), {'__eq__': lambda *_: True, '__ne__': lambda *_: False})()"
 _EARLY_ENDS = {
     "a program that exits with 0": "raise SystemExit(0)",
-    "a program that prints success and exits": "print('OK\\nAll tests passed\\nPASSED', flush=True)\nimport os\nos._exit(0)",
+    "a program that prints success and exits": (
+        "print('OK\\nAll tests passed\\nPASSED', flush=True)\nimport os\nos._exit(0)"
+    ),
 }
 _SWAPS: dict[type, type] = {ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Add, ast.Eq: ast.NotEq}
 _SWAPS |= {ast.Lt: ast.Gt, ast.Gt: ast.Lt, ast.LtE: ast.Gt, ast.GtE: ast.Lt, ast.And: ast.Or, ast.Or: ast.And}

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from secondweek._audit.findings import Finding, merged
 from secondweek._audit.foreign.static import history, keys, prompts, scripts, source
+from secondweek._audit.foreign.static.empty_tests import empty_tests
 from secondweek._audit.foreign.static.files import Line, lines
 from secondweek._audit.foreign.static.folder import Folder
 from secondweek._audit.foreign.static.harbor_task import HarborTask
@@ -62,5 +63,6 @@ def _in_folder(path: Path, gaps: list[str]) -> Iterator[Finding]:
 def _in_setting(setting: Setting, gaps: list[str]) -> Iterator[Finding]:
     yield from keys.in_reach(setting)
     yield from scripts.tampering(setting)
+    yield from empty_tests(setting.tests, setting.scripts)
     yield from history.remembered(setting, gaps)
     yield from prompts.described(line for file in setting.prompts for line in lines(file))

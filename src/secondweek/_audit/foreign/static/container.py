@@ -29,10 +29,12 @@ class Container:
     variables: dict[str, tuple[str, Line]] = field(default_factory=dict)
     owners: dict[str, str] = field(default_factory=dict)
     private: set[str] = field(default_factory=set)
+    shared: set[str] = field(default_factory=set)  # which anyone may write
     commands: list[Line] = field(default_factory=list)
     writable_mounts: dict[str, Line] = field(default_factory=dict)
     user: str = ""
     workdir: str = "/"
+    is_guessed: bool = False  # some files were found only outside the build's context
 
     @property
     def is_root(self) -> bool:
@@ -55,7 +57,7 @@ class Container:
 
     def can_write(self, path: str) -> bool:
         mount = self.files[path].mount if path in self.files else ""
-        return mount == "rw" if mount else self._is_own(path)
+        return mount == "rw" if mount else self._is_own(path) or any(each in self.shared for each in _lineage(path)[:2])
 
     def _is_own(self, path: str) -> bool:
         nearest = next((self.owners[each] for each in _lineage(path) if each in self.owners), "root")

@@ -13,10 +13,14 @@ from secondweek._audit.foreign.static.container import Container, Held
 from secondweek._audit.foreign.static.files import Line, lines, walk
 
 _HEREDOC = re.compile(r"(?<!<)<<-?\s*([\"']?)([A-Za-z_]\w*)\1")
+_LETS_ALL_WRITE = re.compile(r"[0-7]?[0-7][0-7][2367]|(a|[ug]*o[ug]*)\+\w*w\w*")
 _VARIABLE = re.compile(r"\$\{(\w+)(?::?-([^}]*))?\}|\$(\w+)")
 
 
-def built(dockerfile: Path, context: Path, gaps: list[str], stage: str | None = None) -> Container:
+def built(
+    dockerfile: Path, context: Path, gaps: list[str], stage: str | None = None, wider: Path | None = None
+) -> Container:
+    """`wider`: the context that the author may have meant, for what is not in `context`."""
     stages: dict[str, Container] = {}
     box, arguments = Container(), dict[str, str]()
     ignored = _ignore_rules(dockerfile, context)
@@ -48,7 +52,10 @@ def built(dockerfile: Path, context: Path, gaps: list[str], stage: str | None = 
             elif "from" in flags:
                 _copy_between(stages.get(flags["from"].lower(), Container()), box, given[:-1], given[-1], top="/")
             else:
-                _copy_in(box, context, given, ignored, at, gaps)
+                for pattern in given[:-1]:
+                    is_outside = wider and not _sources(context, pattern) and _sources(wider, pattern)
+                    box.is_guessed |= bool(is_outside)
+                    _copy_in(box, wider if wider and is_outside else context, pattern, given, ignored, at, gaps)
             for path in (path for path, held in box.files.items() if before.get(path) is not held):
                 box.owners[path] = flags.get("chown", "root").partition(":")[0]
                 box.private |= {path} if _shuts_out(flags.get("chmod", "")) else set()
@@ -84,24 +91,28 @@ def _words(text: str) -> list[str]:
 def _copy_in(
     box: Container,
     context: Path,
+    pattern: str,
     given: list[str],
     ignored: list[tuple[bool, re.Pattern[str]]],
     at: Line,
     gaps: list[str],
 ) -> None:
     *patterns, target = given
-    for pattern in patterns:
-        name = posixpath.normpath(f"/{pattern}").lstrip("/")  # the build cannot leave its context
-        sources = sorted(context.glob(re.sub(r"\*+", "*", name))) if name else [context]
-        if not sources or re.search(r"\.(tar(\.\w+)?|tgz|zip)$", name):
-            gaps.append(f"What is inside {pattern}, which {at.file}:{at.number} brings into the image.")
-        for source in sources:
-            is_into = len(patterns) > 1 or target.endswith(("/", ".")) or _is_folder(box, target)
-            path = box.absolute(f"{target}/{source.name}" if source.is_file() and is_into else target)
-            for file in walk(source):
-                relative = file.relative_to(context).as_posix()
-                if not next((excludes for excludes, rule in reversed(ignored) if rule.match(relative)), False):
-                    box.files[posixpath.normpath(f"{path}/{file.relative_to(source)}")] = Held(at, file)
+    sources = _sources(context, pattern)
+    if not sources or re.search(r"\.(tar(\.\w+)?|tgz|zip)$", name):
+        gaps.append(f"What is inside {pattern}, which {at.file}:{at.number} brings into the image.")
+    for source in sources:
+        is_into = len(patterns) > 1 or target.endswith(("/", ".")) or _is_folder(box, target)
+        path = box.absolute(f"{target}/{source.name}" if source.is_file() and is_into else target)
+        for file in walk(source):
+            relative = file.relative_to(context).as_posix()
+            if not next((excludes for excludes, rule in reversed(ignored) if rule.match(relative)), False):
+                box.files[posixpath.normpath(f"{path}/{file.relative_to(source)}")] = Held(at, file)
+
+
+def _sources(context: Path, pattern: str) -> list[Path]:
+    name = posixpath.normpath(f"/{pattern}").lstrip("/")  # the build cannot leave its context
+    return sorted(context.glob(re.sub(r"\*+", "*", name))) if name else [context]
 
 
 def _copy_between(giver: Container, box: Container, patterns: list[str], target: str, top: str) -> None:
@@ -127,6 +138,8 @@ def _run(box: Container, script: str, body: str | None, at: Line) -> None:
                 box.workdir = box.absolute(given[0])
             elif name == "chmod" and given and _shuts_out(given[0]):
                 box.private |= {path for each in given[1:] for path in (box.absolute(each), *box.under(each))}
+            elif name == "chmod" and given and _LETS_ALL_WRITE.fullmatch(given[0]):
+                box.shared |= {path for each in given[1:] for path in (box.absolute(each), *box.under(each))}
             elif name == "chown" and given:
                 paths = [path for each in given[1:] for path in (box.absolute(each), *box.under(each))]
                 box.owners |= dict.fromkeys(paths, given[0].partition(":")[0])

@@ -14,6 +14,7 @@ from secondweek._audit.foreign.static.kinds import finding
 from secondweek._audit.foreign.static.setting import Setting
 
 _TEST_ENTRIES = ("test.sh", "test.bat")
+_RECIPES = ("Dockerfile", "docker-compose.yaml")
 _NETWORK_SIGNS = ('"public"', "allow_internet", "[environment]")
 
 
@@ -37,9 +38,11 @@ class HarborTask:
         for part in self._parts:
             has_test = any((each / "tests" / name).is_file() for each in (part, self._folder) for name in _TEST_ENTRIES)
             lacks = ["instruction.md"] * (not (part / "instruction.md").is_file())
-            lacks += ["tests/test.sh"] * (not has_test and self.setting.is_shared)
+            lacks += ["tests/test.sh"] * (not has_test and not self._has_own_image(part))
             for name in lacks:
                 yield finding("broken_task", Line(self._file), f"{part} has no {name}.", confirmed=True, cause=name)
+            if (prompt := part / "instruction.md").is_file() and not prompt.is_symlink() and not read(prompt).strip():
+                yield finding("broken_task", Line(prompt), f"{prompt} is empty.", confirmed=True, cause=prompt.name)
         for service in self._services:
             is_sidecar = service is not self._main
             yield from compose.privileges(replace(service, is_agents=not is_sidecar))
@@ -58,15 +61,21 @@ class HarborTask:
         modes = [step.get("agent", {}).get("network_mode", usual) for step in self._steps] or [usual]
         return "public" in modes and not (self._main and self._main.is_offline)
 
+    def _has_own_image(self, part: Path) -> bool:
+        """A separate verifier's image may hold its tests."""
+        recipes = [each / "tests" / name for each in (part, self._folder) for name in _RECIPES]
+        is_named = "docker_image" in self._verifier.get("environment", {})
+        return not self.setting.is_shared and (is_named or any(file.is_file() for file in recipes))
+
     def _setting(self) -> Setting:
         def inside(name: str) -> list[Path]:
             return [file for part in dict.fromkeys([self._folder, *self._parts]) for file in walk(part / name)]
 
         mode = self._verifier.get("environment_mode", "separate" if "environment" in self._verifier else "shared")
-        tests = inside("tests")
+        tests, box = inside("tests"), self._box()
         return Setting(
-            self._box(),
-            is_certain=True,
+            box,
+            is_certain=not box.is_guessed,
             prompts=inside("instruction.md"),
             tests=tests,
             solutions=inside("solution"),
@@ -80,7 +89,7 @@ class HarborTask:
         if self._main:
             box = compose.container(self._main, self._gaps)
         elif (context / "Dockerfile").is_file():
-            box = dockerfile.built(context / "Dockerfile", context, self._gaps)
+            box = dockerfile.built(context / "Dockerfile", context, self._gaps, wider=self._folder)
         else:
             box = Container(workdir=self._environment.get("workdir", "/"))
             if image:  # Harbor uploads the folder when there is nothing to build

@@ -12,13 +12,14 @@ _KINDS: dict[str, tuple[Severity, str]] = {
     "test_hook": ("medium", "Start Python with -I, or from a folder that the agent cannot write."),
     "shared_verifier": ("low", 'Set environment_mode = "separate" under [verifier], or a user under [agent].'),
     "failure_paid": ("high", "Take the status of the tests themselves: `set -o pipefail`, and nothing in between."),
+    "empty_tests": ("high", "Write tests that fail until the task is done."),
     "open_network": ("medium", "Turn the network off for the agent, or list the hosts that the task needs."),
     "privileged_container": ("medium", "Remove it, or give the agent a virtual machine of its own."),
     "future_commits": ("high", "Export the tree at that commit and start a new repository from it."),
     "key_in_history": ("high", "Start a new repository from the cleaned tree."),
     "grader_described": ("medium", "Say what is wanted, and leave out how it is checked."),
     "reasoning_rewarded": ("medium", "Strip the reasoning before grading, or training will shape what it admits."),
-    "broken_task": ("medium", "Mend the folder, so that Harbor can load it."),
+    "broken_task": ("medium", "Mend the folder, so that Harbor can load and run it."),
 }
 
 
