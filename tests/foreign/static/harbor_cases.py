@@ -73,6 +73,7 @@ FAULTY = {
         KEY | {"environment/Dockerfile": None, "task.toml": TOML + 'docker_image = "python:3.12"\n'},
         "key_in_reach/expected", "high", True,
     ),
+    "key from outside the context": (image("COPY ../tests/expected.json ."), "key_in_reach/expected", "high", False),
     "key by name alone": (image("COPY . .", answers_DOT_csv="1,2"), "key_in_reach/name", "medium", False),
     "key in a variable": (CODE | image("ENV EXPECTED_CODE=zebra-4412"), "key_in_reach/variable", "high", True),
     "solution copied": (image("COPY s.sh /opt/", s_DOT_sh=SOLVE), "key_in_reach/solution", "high", True),

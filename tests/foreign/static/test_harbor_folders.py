@@ -67,7 +67,7 @@ def test_each_step_of_a_task_is_read(tmp_path):
     ("changes", "gap"),
     [
         (image("ADD data.tar.gz /d"), "data.tar.gz"),
-        (image("COPY ../tests/expected.json ."), "expected.json"),
+        (image("COPY generated.json ."), "generated.json"),
         ({"environment/docker-compose.yaml": "services: ["}, "docker-compose.yaml"),
         ({"tests/old.py": "print 'x'"}, "old.py"),
     ],

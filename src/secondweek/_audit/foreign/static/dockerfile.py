@@ -99,7 +99,7 @@ def _copy_in(
 ) -> None:
     *patterns, target = given
     sources = _sources(context, pattern)
-    if not sources or re.search(r"\.(tar(\.\w+)?|tgz|zip)$", name):
+    if not sources or re.search(r"\.(tar(\.\w+)?|tgz|zip)$", pattern):
         gaps.append(f"What is inside {pattern}, which {at.file}:{at.number} brings into the image.")
     for source in sources:
         is_into = len(patterns) > 1 or target.endswith(("/", ".")) or _is_folder(box, target)
