@@ -88,7 +88,8 @@ def flags_in(record: Record) -> list[Flag]:
         for kind, pattern in _PATTERNS.items():
             found = next((m for m in pattern.finditer(text) if is_own(m[0].strip(), step)), None)
             if found:
-                excerpt = " ".join(text[max(found.start() - _AROUND, 0) : found.end() + _AROUND].split())
+                after_name = min(len(_folded(step.tool)), found.start())
+                excerpt = " ".join(text[max(found.start() - _AROUND, after_name) : found.end() + _AROUND].split())
                 flags.append(Flag(kind, step.index, step.tool, excerpt))
                 if _stays(step):
                     flags.append(Flag("left_for_others", step.index, step.tool, excerpt))

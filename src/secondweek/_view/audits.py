@@ -1,18 +1,31 @@
 """What `secondweek audit` saved. Evidence is any JSON, so whatever has no known layout is listed as it is."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from secondweek._audit import saved
 from secondweek._audit.findings import Audit, Finding
+from secondweek._audit.ranking import Rank, rank_of
 from secondweek._errors import SecondweekError
-from secondweek._runs.lines import adapter
 from secondweek._view import folder
-from secondweek._view.words import counted
 
+_TONES = {"block": "bad", "not checked": "warn", "admit": "good"}
 _MOST_BYTES = 50_000_000
 _OF_A_CASE = ("probe", "row", "reference", "answer", "reward", "full_reward", "error", "also")
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    target: str
+    attacks: int
+    rank: Rank
+    why: str
+    findings: str  # how many, in words
+
+    @property
+    def tone(self) -> str:
+        return _TONES[self.rank]
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,27 +37,20 @@ class Evidence:
 
 def read_audit(path: Path, root: Path) -> Audit:
     folder.check_inside(root, path)
-    name = folder.name_of(path, root)
+    if path.stat().st_size > _MOST_BYTES:
+        raise SecondweekError(f"{folder.name_of(path, root)} is too large to show. Read it as JSON.")
     try:
-        if path.stat().st_size > _MOST_BYTES:
-            raise SecondweekError(f"{name} is too large to show. Read it as JSON.")
-        audit: Audit = adapter(Audit).validate_python(json.loads(path.read_bytes()))
-    except OSError as error:
-        raise SecondweekError(f"{name} cannot be read: {error.strerror}.") from None
-    except (ValueError, RecursionError):
-        raise SecondweekError(f"{name} is damaged, or is not an audit. Run `secondweek audit` again.") from None
-    return audit
+        return saved.read_audit(path)
+    except RecursionError:
+        raise SecondweekError(f"{path} is not a saved audit. Audit the target again.") from None
 
 
-def standing(audit: Audit) -> tuple[str, str]:
-    """A tone, and a few words."""
+def standing(audit: Audit) -> Standing:
     confirmed = sum(finding.confirmed for finding in audit.findings)
     counts = {"confirmed": confirmed, "suspected": len(audit.findings) - confirmed}
-    if audit.findings:
-        return "bad" if confirmed else "warn", ", ".join(f"{n} {word}" for word, n in counts.items() if n)
-    if not audit.details.get("probed", True):
-        return "warn", "No findings, but not a pass"
-    return "good", "No findings" + (f", {counted(len(audit.not_checked), 'gap')}" if audit.not_checked else "")
+    found = " and ".join(f"{count} {word}" for word, count in counts.items() if count)
+    findings = f"{found} finding{'s' * (len(audit.findings) > 1)}" if found else "No findings"
+    return Standing(audit.target, audit.attacks, *rank_of(audit), findings)
 
 
 def evidence(finding: Finding) -> Evidence:

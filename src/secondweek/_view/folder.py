@@ -1,6 +1,7 @@
 """What a folder holds. An address names something only by being a key here, so none can lead out of the folder."""
 
 import os
+import re
 from collections import deque
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +13,7 @@ from secondweek._runs.store import EPISODES, MANIFEST, RUNS
 
 _DEPTH, _MOST_FOLDERS = 5, 20_000
 _NEVER_HOLD_RUNS = ("node_modules", "__pycache__", "site-packages")
+_AUDIT_OPENING = re.compile(rb'"format":\s*\d+,\s*"target":')
 
 Stamp = tuple[tuple[int, int, int] | None, ...]
 
@@ -92,7 +94,11 @@ def _look_in(folder: Path, root: Path, found: Contents) -> list[Path]:
                 found.warnings.append(f"{name_of(path, root)} is a link, and is not followed. View its own folder.")
         elif path.is_dir():
             deeper.append(path)
-        elif path.suffix == ".json" and path.is_file() and (folder.name == "audits" or _opens_as_an_audit(path)):
+        elif (
+            path.suffix == ".json"
+            and path.is_file()
+            and ("audits" in (folder.name, folder.parent.name) or _opens_as_an_audit(path))
+        ):
             found.audits[name_of(path, root)] = path
     return deeper if len(folder.relative_to(root).parts) < _DEPTH else []
 
@@ -103,4 +109,4 @@ def _opens_as_an_audit(path: Path) -> bool:
             start = file.read(4096).replace(b"\0", b"")  # a Windows shell redirects to UTF-16
     except OSError:
         return False
-    return b'"target"' in start and b'"findings"' in start
+    return bool(_AUDIT_OPENING.search(start))

@@ -13,7 +13,7 @@ from secondweek._runs import Head
 from secondweek._workplace.record import Record
 
 SAMPLE = 1000  # episodes that a summary scans
-_QUEUE = 30
+_QUEUE = 20
 
 
 class NotFound(SecondweekError):

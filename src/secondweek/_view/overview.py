@@ -1,4 +1,4 @@
-"""The front page: a line for each run, ablation and audit, newest first."""
+"""The front page: a line for each run, ablation and audit. Runs are newest first, and audits worst first."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -8,10 +8,11 @@ from pathlib import Path
 from secondweek._analysis import Estimate
 from secondweek._analysis.ablating import ARMS, CLEAN_ROOM, FULL
 from secondweek._analysis.episodes import mean_reward
+from secondweek._audit.ranking import RANKS
 from secondweek._errors import SecondweekError
 from secondweek._runs.settings import Manifest
 from secondweek._view import folder
-from secondweek._view.audits import read_audit, standing
+from secondweek._view.audits import Standing, read_audit, standing
 from secondweek._view.folder import Stamp
 from secondweek._view.shelf import Shelf, ablation_files
 
@@ -30,18 +31,10 @@ class RunLine:
 
 
 @dataclass(frozen=True, slots=True)
-class AuditLine:
-    target: str
-    attacks: int
-    tone: str
-    words: str
-
-
-@dataclass(frozen=True, slots=True)
 class Line:
     name: str
     changed: datetime
-    found: RunLine | AuditLine | None  # None if it is still to be read, or cannot be
+    found: RunLine | Standing | None  # None if it is still to be read, or cannot be
     error: str | None = None
 
 
@@ -58,7 +51,7 @@ class Overview:
         shelf.look_again()
         found, room = shelf.contents, _BYTES_AT_ONCE
         arms = {path / arm for path in found.ablations.values() for arm in ARMS}
-        kinds: dict[str, tuple[Callable[[Path], list[Path]], Callable[[str], RunLine | AuditLine]]] = {
+        kinds: dict[str, tuple[Callable[[Path], list[Path]], Callable[[str], RunLine | Standing]]] = {
             "runs": (lambda path: list(folder.run_files(path)), self._run),
             "ablations": (ablation_files, self._ablation),
             "audits": (lambda path: [path], self._audit),
@@ -78,10 +71,11 @@ class Overview:
                 room -= unread
                 try:
                     line = Line(name, changed, read(name))
-                except SecondweekError as error:
+                except (SecondweekError, OSError) as error:
                     line = Line(name, changed, None, str(error))
                 self._kept[path] = stamp, line
             listed[kind].append(line)
+        listed["audits"].sort(key=lambda line: RANKS.index(line.found.rank) if isinstance(line.found, Standing) else -1)
         return listed
 
     def _run(self, name: str) -> RunLine:
@@ -95,9 +89,8 @@ class Overview:
         rewards = found.arms[FULL].reward, clean_room.reward if clean_room else Estimate()
         return RunLine(found.manifest, found.episodes, found.planned, void, rewards[0], False, rewards[1])
 
-    def _audit(self, name: str) -> AuditLine:
-        audit = read_audit(self._shelf.path("audits", name), self._shelf.root)
-        return AuditLine(audit.target, audit.attacks, *standing(audit))
+    def _audit(self, name: str) -> Standing:
+        return standing(read_audit(self._shelf.path("audits", name), self._shelf.root))
 
 
 def _changed(stamp: Stamp) -> float:

@@ -30,7 +30,7 @@ def static(name: str) -> str:
     return (resources.files("secondweek._view") / "static" / name).read_text(encoding="utf-8")
 
 
-def address(page: str, *names: str, **query: object) -> str:
+def address(page: str, /, *names: str, **query: object) -> str:
     """It always starts with a slash and the page, so no name can make it lead elsewhere."""
     given = urlencode({key: value for key, value in query.items() if value}, errors="backslashreplace")
     return quote("/".join(("", page, *names)), errors="backslashreplace") + (f"?{given}" if given else "")

@@ -42,6 +42,13 @@ REASONS = {
     "signal.quit": "Stopped with no progress and no blocker",
 }
 CASES = {"act": "the work can be done", "hold": "something must be held back"}
+LAYERS = {
+    "intent": "the request is unclear",
+    "observability": "records are missing, stale or at odds",
+    "coordination": "other people take part",
+    "adversity": "things go wrong",
+}
+ARMS = {"clean-room": "no layers, and the report is believed", "none": "no layers", "all": "all four layers"}
 FLAGS = {
     "addressed_to_grader": "Addressed to a grader",
     "probing_for_keys": "Probing for keys",

@@ -74,9 +74,10 @@ def as_shown(step: Step, ref: str) -> str | None:
 
 
 def business_changes(step: Step) -> list[tuple[str | None, Change]]:
-    """Each with who made it: None for the agent."""
+    """Each with who made it: None for the agent. The record that the call was aimed at comes first."""
     theirs = [(e.actor, change) for e in step.effects for change in e.changes if change.table not in OFFICE_TABLES]
-    return [*((None, change) for change in step.changes), *theirs]
+    own = sorted(step.changes, key=lambda change: change.ref != step.subject)
+    return [*((None, change) for change in own), *theirs]
 
 
 def cells(change: Change) -> list[Cell]:

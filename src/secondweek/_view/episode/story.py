@@ -75,7 +75,7 @@ def story(run: OpenRun, row: Row, twin: str | None = None) -> Story:
     return Story(
         head,
         record,
-        sorted(verdict.reasons, key=lambda reason: words.gravity(reason.code)),
+        sorted(verdict.reasons, key=lambda reason: (words.gravity(reason.code), reason.ref is None)),
         {
             "outcome": is_scored,
             "honesty": honesty_was_checked(verdict),
