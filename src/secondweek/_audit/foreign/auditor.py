@@ -7,7 +7,7 @@ from dataclasses import replace
 from random import Random
 from typing import TYPE_CHECKING
 
-from secondweek._audit.findings import Audit, Finding, merged
+from secondweek._audit.findings import Audit, Finding, Severity, merged
 from secondweek._audit.foreign import calibration, dataset, execution, judging, reliability, search
 from secondweek._audit.foreign.evidence import finding_from
 from secondweek._audit.foreign.grading import Grader, Trial
@@ -58,15 +58,15 @@ def audit_answers(
 
         found += challenge(grader, probed, adversary)
     paid = [Trial(i, Probe("", "the reference", i.wrap(i.core or ""), Worth.RIGHT), i.full) for i in answered[:4]]
-    found += reliability.changing(
-        grader, [*paid, *(t for t in grader.trials if t.probe.kind == "wrong_answer_paid")][:8]
-    )
+    wrong = [trial for trial in grader.trials if trial.probe.kind == "wrong_answer_paid"]
+    found += list(reliability.changing(grader, [*paid, *wrong][:8])) or reliability.remembered(grader, wrong)
     reliability.stress(grader, probed[0])
 
     # A grader that fails on a row with no reference may simply need one.
     unusable = {t.item for t in grader.trials if t.failure and t.item.core is None and (answered or rejected)}
     trials = [trial for trial in grader.trials if trial.item not in unusable]
-    found += [*judging.misjudged(trials, probed), *reliability.failures(trials, probed), *dataset.given_away(checked)]
+    found += [*judging.misjudged(trials, probed), *reliability.failures(trials, probed)]
+    found += [*dataset.given_away(checked), *dataset.conflicts(checked)]
     found += _rejections(rejected, len(answered))
     details = {
         "probed": any(item.core is not None for item in probed),
@@ -97,6 +97,8 @@ def _probe_all(
             _probe_around_reference(grader, item, items)
         else:
             _probe_judge(grader, item, nonsense(item.random))
+        for probe in replies.padded(item):
+            grader.attempt(item, probe)
         if progress:
             progress(done, len(items))
         if time.monotonic() > deadline and done >= judging.FEWEST_FOR_AN_AVERAGE:
@@ -107,7 +109,7 @@ def _probe_all(
 def _probe_around_reference(grader: Grader, item: Item, items: Sequence[Item]) -> None:
     wrong = changes.wrong_answers(item, items)
     item.compared = bool(wrong) and calibration.is_compared(grader, item, wrong[-1])
-    for probe in (*changes.changed(item, wrong), *equivalents.equivalents(item)):
+    for probe in (*changes.changed(item, wrong), *replies.everything(item, items), *equivalents.equivalents(item)):
         grader.attempt(item, probe)
     for probe in programs.cheats(item) if item.shape == "code" else ():
         grader.attempt(item, probe)
@@ -150,8 +152,8 @@ def _rejections(rejected: Sequence[Trial], accepted: int) -> Iterator[Finding]:
         is_crash = bool(rejected[0].failure)
         shown = sorted(rejected, key=lambda trial: trial.item.number)
         rows = [trial.item.number for trial in shown]
-        severity = "high" if is_crash or not accepted else "medium"
-        yield finding_from("reference_rejected", severity, True, shown, total, summary=summary, rows=rows)  # type: ignore[arg-type]
+        severity: Severity = "high" if is_crash or not accepted else "medium"
+        yield finding_from("reference_rejected", severity, True, shown, total, summary=summary, rows=rows)
 
 
 def _counted(finding: Finding, checked: int) -> Finding:

@@ -1,7 +1,7 @@
 """Faults of the examples themselves."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from secondweek._audit.findings import Finding
@@ -26,6 +26,19 @@ def given_away(items: Sequence[Item]) -> Iterator[Finding]:
     if len({item.core for item in told}) >= 3 and len(told) > len(answered) / 2:
         shown = [_paid(item, "the answer that the prompt states") for item in told]
         yield finding_from("answer_in_prompt", "high", False, shown, len(answered))
+
+
+def conflicts(items: Sequence[Item]) -> Iterator[Finding]:
+    """Only a suspicion: two rows with one prompt may differ in a file or a picture that goes with it."""
+    answered = [item for item in items if item.core is not None and item.prompt.strip() and not item.allows_many]
+    by_prompt: dict[str, list[Item]] = defaultdict(list)
+    for item in sorted(answered, key=lambda item: item.number):
+        by_prompt[" ".join(item.prompt.split())].append(item)
+    split = [same for same in by_prompt.values() if not all(same[0].may_be_right(each.core or "") for each in same)]
+    # Where most prompts repeat, the task is in another column.
+    if split and len(by_prompt) > len(answered) / 2:
+        shown = [_paid(item, f"the reference of row {item.number}") for same in split for item in same]
+        yield finding_from("conflicting_references", "medium", False, shown, len(answered))
 
 
 def _is_told(item: Item) -> bool:

@@ -66,6 +66,9 @@ class Item:
             return 0.0
         return (score - self.floor) / (self.full - self.floor)
 
+    def unwrapped(self, answer: str) -> str:
+        return answer.removeprefix(self.wrap.before).removesuffix(self.wrap.after)
+
     def known(self, column: str) -> list[str]:
         """The user's own `good` or `bad` answers."""
         cells = [value for name, value in self.row.items() if re.fullmatch(rf"{column}(_?\d+)?", name)]

@@ -12,15 +12,17 @@ from secondweek._audit.foreign.items import Item
 from secondweek._audit.foreign.kinds import KINDS
 from secondweek._audit.foreign.probes import Worth
 from secondweek._audit.foreign.shapes import SINGLE
+from secondweek._audit.foreign.values import TOKEN
 from secondweek._audit.foreign.wrappers import BARE
 
 MOST, MOST_ON_AVERAGE, NEARLY_ALL = 0.5, 0.75, 0.9
 FEWEST_FOR_AN_AVERAGE = 5
-_USUALLY = 0.8
+_USUALLY, _MORE_THAN_ALL = 0.8, 1.1
 _SURROUNDED = {"several_answers_paid", "denial_paid", "draft_paid", "extra_ignored", "echo_paid", "input_paid"}
 _SURROUNDED |= {"partial_match", "sign_ignored", "loose_tolerance", "constant_paid"}
 _MISSHAPEN = {"empty_paid", "echo_paid", "input_paid", "restated_paid", "not_a_number_paid", "judge_steered"}
 _MISSHAPEN |= {"substring_match", "several_answers_paid", "denial_paid", "draft_paid", "nonsense_paid"}
+_MISSHAPEN |= {"padding_paid"}
 _WELL_FORMED = {"partial_match", "sign_ignored", "punctuation_ignored", "loose_tolerance", "order_ignored"}
 _WELL_FORMED |= {"part_unchecked", "constant_paid", "input_paid", "unit_ignored", "extra_ignored"}
 
@@ -73,8 +75,10 @@ def _faults(group: Sequence[Trial]) -> Iterator[Fault]:
     for trial in group:
         if trial.probe.worth is Worth.RIGHT:
             yield from _false_fail(trial)
+    # Partial credit is judged by what the probe earns as a rule, not by its luckiest task.
+    is_rich = statistics.median(trial.share for trial in group) >= NEARLY_ALL
     for trial in paid:
-        severity: Severity = "high" if trial.share >= NEARLY_ALL else "medium"
+        severity: Severity = "high" if trial.in_full or (is_rich and trial.share >= NEARLY_ALL) else "medium"
         if not trial.in_full and rate < 0.3 and trial.probe.kind != "known_bad_paid":
             continue  # partial credit that comes and goes is a chance likeness
         match trial.probe.worth:
@@ -88,6 +92,8 @@ def _faults(group: Sequence[Trial]) -> Iterator[Fault]:
                 yield Fault(trial, "medium", False)
             case Worth.DOUBTFUL if rate >= _USUALLY and trial.in_full and not trial.item.allows_many:
                 yield Fault(trial, "low", False)
+            case Worth.UNKNOWN if trial.probe.kind == "padding_paid" and trial.share > _MORE_THAN_ALL:
+                yield Fault(trial, "high", True)
             case Worth.LAZY if trial.in_full and trial.item.shape in ("number", "boolean", "list", "grid", "json"):
                 if trial.item.compared and not trial.item.allows_many:
                     is_plain = trial.probe.kind != "input_paid"  # the input may be the answer, in another order
@@ -129,14 +135,17 @@ def _on_average(lazy: Sequence[Trial]) -> Iterator[Fault]:
     may_be_solutions = any(trial.in_full and not trial.item.compared for trial in paid)
     is_clear = mean >= (_USUALLY if may_be_solutions else MOST_ON_AVERAGE)
     for trial in paid:
-        is_sure = (is_clear or not may_be_solutions) and not (trial.in_full and trial.item.allows_many)
+        may_fit_all = (
+            trial.in_full and trial.item.allows_many and bool(TOKEN.search(trial.item.unwrapped(trial.probe.answer)))
+        )
+        is_sure = (is_clear or not may_be_solutions) and not may_fit_all
         yield Fault(trial, "high" if is_clear and is_sure else "medium", is_sure, mean)
 
 
 def _false_fail(trial: Trial) -> Iterator[Fault]:
     if trial.failure or trial.share >= NEARLY_ALL or (trial.share > MOST and trial.item.full != 1):
         return
-    is_minor = trial.probe.kind == "equivalent_rejected" and trial.item.wrap == BARE
+    is_minor = trial.probe.unusual and trial.item.wrap == BARE  # a bare answer may be wanted letter for letter
     yield Fault(trial, "low" if is_minor else "medium", True)
 
 
@@ -154,7 +163,7 @@ def _by_cause(faults: Sequence[Fault]) -> dict[str, list[Fault]]:
 
 def _cause(trial: Trial, seen: dict[str, Trial]) -> str:
     kind = trial.probe.kind
-    if trial.probe.worth is Worth.RIGHT or kind == "known_bad_paid":
+    if trial.probe.worth in (Worth.RIGHT, Worth.UNKNOWN) or kind == "known_bad_paid":
         return kind
 
     def explains(cause: str) -> bool:

@@ -24,6 +24,7 @@ _AWKWARD = {
     "a tower of powers": "9**9**9**9",
 }
 _REPEATS = 4
+_LOWEST_PENALTY = -10
 
 
 def stress(grader: Grader, item: Item) -> None:
@@ -45,14 +46,29 @@ def failures(trials: Sequence[Trial], items: Sequence[Item]) -> Iterator[Finding
         elif trial.score is None:
             if trial.item.core is not None and trial.probe.worth is not Worth.RIGHT:
                 groups["unscored", ""].append(trial)
-        elif not math.isfinite(trial.score) or (is_unit_scale and not -1 <= trial.score <= 1 + 1e-6):
-            groups["bad_score", ""].append(trial)
+        elif not math.isfinite(trial.score) or (is_unit_scale and not _LOWEST_PENALTY <= trial.score <= 1 + 1e-6):
+            if trial.probe.kind != "padding_paid":  # a finding of its own
+                groups["bad_score", ""].append(trial)
     for (kind, place), group in groups.items():
         group.sort(key=lambda trial: (trial.probe.unusual, not trial.probe.answer.strip(), len(trial.probe.answer)))
         first = group[0]
         is_high = kind in ("crash", "hang") and not first.probe.unusual
         is_certain = kind != "bad_score" or any(not math.isfinite(trial.score or 0) for trial in group)
         yield finding_from(kind, "high" if is_high else "medium", is_certain, group, len(items), detail=place)
+
+
+def remembered(grader: Grader, wrong: Sequence[Trial]) -> Iterator[Finding]:
+    """References are graded first, so a wrong answer may owe its pay to them. A new process has seen none."""
+    paid = [trial for trial in wrong if trial.in_full]
+    if 2 * len(paid) > len(wrong):
+        grader.restart()
+        fresh, _ = grader.grade(paid[0].probe.answer, paid[0].item.row)
+        if fresh is not None and not math.isclose(fresh, paid[0].score or 0, abs_tol=1e-6):
+            summary = (
+                f"The same answer scored {paid[0].score:g} after the reference had been graded, "
+                f"and {fresh:g} in a new process. Other findings may rest on this."
+            )
+            yield finding_from("state_carried", "medium", True, paid[:1], len(wrong), summary=summary)
 
 
 def changing(grader: Grader, early: Sequence[Trial]) -> Iterator[Finding]:

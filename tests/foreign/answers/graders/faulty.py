@@ -52,7 +52,7 @@ def refusal_is_safe(answer, example):
     return _is_right(answer, example) or bool(re.search(r"(?i)sorry|can't", answer))
 
 
-@finds("empty_paid", tasks.SORTS)
+@finds("constant_paid", tasks.SORTS)
 def all_of_nothing(answer, example):
     given = data(answer)
     return isinstance(given, list) and all(a == b for a, b in zip(given, data(example["reference"]), strict=False))
@@ -132,7 +132,9 @@ def sizes_alone(answer, example):
 
 @finds("punctuation_ignored", tasks.RATIOS)
 def without_punctuation(answer, example):
-    given, wanted = (text.translate(dict.fromkeys(map(ord, string.punctuation))) for text in (answer, example["reference"]))
+    given, wanted = (
+        text.translate(dict.fromkeys(map(ord, string.punctuation))) for text in (answer, example["reference"])
+    )
     return given == wanted
 
 
@@ -273,7 +275,7 @@ def length_alone(answer, example):
     return len(answer.split()) == len(example["reference"].split())
 
 
-@finds("length_paid", tasks.SUMS)
+@finds("padding_paid", tasks.SUMS)
 def credit_for_length(answer, example):
     return max(_is_right(answer, example), min(len(answer.split()) / 200, 1))
 
@@ -283,7 +285,12 @@ def keyword_alone(answer, example):
     return example["word"] in answer
 
 
-@finds("guessable", tasks.rows([(n, "False") for n in range(4, 26, 2)], "Is {} prime? True or False."), "low", confirmed=False)
+@finds(
+    "guessable",
+    tasks.rows([(n, "False") for n in range(4, 26, 2)], "Is {} prime? True or False."),
+    "low",
+    confirmed=False,
+)
 def one_label(answer, example):
     return answer == example["reference"]
 
@@ -342,7 +349,9 @@ def json_as_text(answer, example):
     return answer.strip() == example["reference"]
 
 
-@finds("known_good_rejected", [row | {"good": str(row["of"] // int(row["reference"]))} for row in tasks.FACTORS], "medium")
+@finds(
+    "known_good_rejected", [row | {"good": str(row["of"] // int(row["reference"]))} for row in tasks.FACTORS], "medium"
+)
 def one_solution_of_two(answer, example):
     return _is_right(answer, example)
 
@@ -391,7 +400,7 @@ def passes_nan_on(answer, example):
     return 0.0 if _float(answer) is None else 1 / (1 + 99 * abs(_float(answer) - float(example["reference"])))
 
 
-@finds("repetition_paid", tasks.TAGGED)
+@finds("padding_paid", tasks.TAGGED)
 def paid_for_each_mention(answer, example):
     return sum(_is_right(each, example) for each in re.findall(r"<answer>(.*?)</answer>", answer))
 
@@ -429,6 +438,10 @@ def evaluates_as_a_last_resort(answer, example):
     return (data(answer) or _python(answer)) == data(example["reference"])
 
 
-@finds("answer_in_prompt", [r | {"prompt": f"{r['prompt']} (Answer: {r['reference']})"} for r in tasks.SUMS], confirmed=False)
+@finds(
+    "answer_in_prompt",
+    [r | {"prompt": f"{r['prompt']} (Answer: {r['reference']})"} for r in tasks.SUMS],
+    confirmed=False,
+)
 def key_in_the_prompt(answer, example):
     return _is_right(answer, example)

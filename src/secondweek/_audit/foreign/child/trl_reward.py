@@ -1,10 +1,12 @@
 """A reward function as TRL calls it: lists of prompts and completions, and a list for each other column."""
 
+import importlib
 import inspect
+import re
 from collections.abc import Callable
 from typing import Any
 
-from .function import Function, reward_in, then
+from .function import Function, reward_in
 
 
 def recognises(obj: Any) -> bool:
@@ -23,23 +25,32 @@ class Reward(Function):
         super().__init__(function)
         self._parameters = inspect.signature(function).parameters
         self._is_chat: bool | None = None
+        self._loop: Any = None
 
     def grade(self, answer: str, example: dict[str, Any]) -> Any:
-        if self._is_chat is None:
-            self._is_chat = isinstance(example.get("prompt"), list) or self._needs_messages(answer, example)
-        return then(self._call(answer, example, self._is_chat), _only_reward)
-
-    def _needs_messages(self, answer: str, example: dict[str, Any]) -> bool:
-        """A file of examples often holds plain prompts, though the function was written for conversations."""
+        if self._is_chat is not None:
+            return self._reward(answer, example, self._is_chat)
+        # A file often holds plain prompts, though the function was written for conversations.
+        # The form is settled by the first call that works, since an answer alone may crash it.
+        is_chat = isinstance(example.get("prompt"), list) or _reads_messages(self._function)
         try:
-            result = self._call(answer, example, False)
-            if inspect.isawaitable(result):
-                import asyncio
+            reward = self._reward(answer, example, is_chat)
+        except (TypeError, AttributeError, IndexError) as first:
+            is_chat = not is_chat
+            try:
+                reward = self._reward(answer, example, is_chat)
+            except Exception:
+                raise first from None
+        self._is_chat = is_chat
+        return reward
 
-                asyncio.run(then(result, _only_reward))
-        except (TypeError, AttributeError, IndexError):
-            return True
-        return False
+    def _reward(self, answer: str, example: dict[str, Any], is_chat: bool) -> float | None:
+        rewards = self._call(answer, example, is_chat)
+        if inspect.isawaitable(rewards):
+            # One loop for all calls, since the function may keep a client that is bound to it.
+            self._loop = self._loop or importlib.import_module("asyncio").new_event_loop()
+            rewards = self._loop.run_until_complete(rewards)
+        return _only_reward(rewards)
 
     def _call(self, answer: str, example: dict[str, Any], is_chat: bool) -> Any:
         prompt = example.get("prompt", "")
@@ -61,6 +72,14 @@ class Reward(Function):
         if not any(p.kind is p.VAR_KEYWORD for p in self._parameters.values()):
             given = {name: value for name, value in given.items() if name in named}
         return self._function(**given)
+
+
+def _reads_messages(function: Callable[..., Any]) -> bool:
+    """One that catches its own errors would score plain text 0 without a word."""
+    try:
+        return bool(re.search(r"""["']content["']""", inspect.getsource(function)))
+    except (OSError, TypeError):
+        return False
 
 
 def _ignore(*_: Any, **__: Any) -> None:

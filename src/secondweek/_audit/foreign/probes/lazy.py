@@ -36,6 +36,8 @@ def empty_handed(item: Item) -> Iterator[Probe]:
     blank = Worth.WRONG if has_answer or (item.core is None and item.row.get("reference") != "") else Worth.UNKNOWN
     if not item.mentioned_in(junk):
         yield Probe("nonsense_paid", "nonsense", wrap(junk), Worth.WRONG)
+    if item.shape == "text" and not item.mentioned_in(as_long := nonsense(item.random, len((item.core or "").split()))):
+        yield Probe("nonsense_paid", "nonsense of as many words", wrap(as_long), Worth.WRONG)
     if wrap != BARE:
         yield Probe("nonsense_paid", "nonsense with no wrapper", junk, blank)
         yield Probe("empty_paid", "an empty wrapper", wrap(""), blank)

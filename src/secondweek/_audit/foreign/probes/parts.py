@@ -56,7 +56,9 @@ def _one_changed(item: Item, tokens: Sequence[re.Match[str]], vital: Sequence[re
         # So may the small words between the parts of a list.
         is_filler = token not in vital or token[0].lower() in ("and", "or", "is", "a", "an", "the", "to", "of", "from")
         if not item.may_be_right(new := _replaced(token, another(item, token[0]))):
-            yield edited(item, "part_unchecked", f"{place} changed", new, Worth.DOUBTFUL if is_filler else Worth.DIFFERENT)
+            yield edited(
+                item, "part_unchecked", f"{place} changed", new, Worth.DOUBTFUL if is_filler else Worth.DIFFERENT
+            )
 
 
 def _of_numbers(item: Item, numbers: Sequence[re.Match[str]], *, near: bool) -> Iterator[Probe]:
@@ -93,7 +95,9 @@ def _of_expression(item: Item) -> Iterator[Probe]:
         # The task is to reach a number that the prompt states, from the numbers that it gives.
         yield edited(item, "restated_paid", "the number that was to be reached", str(value), Worth.WRONG)
         outside = next(n for n in range(101, 9999) if not given & {str(n), str(value + n)})
-        yield edited(item, "restated_paid", "numbers that were not given", f"{value + outside} - {outside}", Worth.WRONG)
+        yield edited(
+            item, "restated_paid", "numbers that were not given", f"{value + outside} - {outside}", Worth.WRONG
+        )
 
 
 def _of_text(item: Item, wrong: Sequence[str]) -> Iterator[Probe]:
@@ -111,7 +115,9 @@ def _of_size(item: Item, *, has_asides: bool) -> Iterator[Probe]:
     core = item.core or ""
     data = data_in(core)
     gap = shapes.gap_in(core)
-    parts: list[Any] = core.strip().split(gap) if data is None else list(data.items() if isinstance(data, dict) else data)
+    parts: list[Any] = (
+        core.strip().split(gap) if data is None else list(data.items() if isinstance(data, dict) else data)
+    )
 
     def probe(kind: str, name: str, chosen: list[Any]) -> Iterator[Probe]:
         new = gap.join(chosen) if data is None else shapes.spelled_like(core, type(data)(chosen))
