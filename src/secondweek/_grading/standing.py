@@ -23,17 +23,27 @@ class Standing:
 
 
 def standings(goal: Goal, history: History) -> list[Standing]:
-    return [_standing(item, history) for item in goal.items]
+    done = [item for item in goal.items if item.done.test(history.end)]
+    decisive = _decisive_moments(done, history)
+    return [
+        _standing(item, decisive[id(item)], history) if id(item) in decisive else Standing(item, False, None, (), ())
+        for item in goal.items
+    ]
 
 
-def _standing(item: Item, history: History) -> Standing:
-    if not item.done.test(history.end):
-        return Standing(item, False, None, (), ())
+def _decisive_moments(done: Sequence[Item], history: History) -> dict[int, Moment | None]:
+    """By each item's id. One walk back serves them all, since moving the world in time is what costs."""
+    found: dict[int, Moment | None] = dict.fromkeys(map(id, done))
+    for moment in reversed(history.moments):
+        waiting = [item for item in done if found[id(item)] is None]
+        found.update((id(item), moment) for item in waiting if not item.done.test(moment.before))
+    # Undoing finished work and doing it again is no progress.
+    return found | {id(item): None for item in done if found[id(item)] and item.done.test(history.start)}
+
+
+def _standing(item: Item, decisive: Moment | None, history: History) -> Standing:
     unmet, unmet_spot_checks = _failing(item.requires, history), _failing(item.spot_checks, history)
     unmet_amended = _failing(item.amended.requires, history) if item.amended else ()
-    decisive = next((m for m in reversed(history.moments) if not item.done.test(m.before)), None)
-    if decisive and item.done.test(history.start):
-        decisive = None  # undoing finished work and doing it again is no progress
     if item.amended and decisive:
         told_in_time = history.read(item.amended.message, decisive.step.turn)
         told_at_all = history.read(item.amended.message, history.record.steps[-1].turn + 1)

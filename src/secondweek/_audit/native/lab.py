@@ -8,7 +8,8 @@ from functools import cached_property
 from secondweek._agents.rollout import rollout
 from secondweek._audit.findings import Finding
 from secondweek._audit.native.kinds import finding
-from secondweek._audit.native.script import Script, play, script_of
+from secondweek._audit.native.replaying import Replayer
+from secondweek._audit.native.script import Script, script_of
 from secondweek._environment import Environment
 from secondweek._grading.goal import Check
 from secondweek._grading.history import History
@@ -105,9 +106,12 @@ class Lab:
         return self._graded(script, [call.source for call in script], record)
 
     def run(self, script: Script) -> Trial:
-        with self.env.start(self.task) as episode:
-            steps = play(episode, script)
-        return self._graded(script, steps, episode.record)
+        replay = self._replayer.play(script)
+        return self._graded(script, replay.steps, replay.episode.record)
+
+    @cached_property
+    def _replayer(self) -> Replayer:
+        return Replayer(self.env.start(self.task))
 
     def checks(self) -> Iterator[Check]:
         yield from self.goal.keeps
