@@ -5,7 +5,23 @@ from typing import Annotated
 import typer
 
 import secondweek
-from secondweek._cli import ablate, audit, compare, demo, envs, new, play, regrade, report, run, scan, show, tasks, view
+from secondweek._cli import (
+    ablate,
+    audit,
+    compare,
+    demo,
+    envs,
+    harden,
+    new,
+    play,
+    regrade,
+    report,
+    run,
+    scan,
+    show,
+    tasks,
+    view,
+)
 from secondweek._cli.options import AsJson
 from secondweek._cli.terminal import print_json, say
 
@@ -25,6 +41,7 @@ app.command()(ablate.ablate)
 app.command()(ablate.predict)
 app.command()(scan.scan)
 app.command()(audit.audit)
+app.command()(harden.harden)
 app.command(cls=new.Command)(new.new)
 app.add_typer(play.app, name="play")
 

@@ -49,12 +49,18 @@ class Overtime(BaseException):
     """Not an Exception, so that the grader does not catch it."""
 
 
+HAS_ANSWERED = threading.Event()
+
+
 def has_time_limit(ask: Ask) -> Ask:
-    """A call that takes too long counts as a crash. Outside the main thread it is abandoned, not stopped."""
+    """A call that takes more than SECONDS counts as a crash. Outside the main thread it is abandoned, not stopped."""
 
     def limited(cases: list[Case]) -> Any:
         can_interrupt = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
-        return (interrupting if can_interrupt else abandoning)(lambda: ask(cases), SECONDS * len(cases))
+        seconds = SECONDS * len(cases) * (1 if HAS_ANSWERED.is_set() else 6)  # the first call may load something
+        scores = (interrupting if can_interrupt else abandoning)(lambda: ask(cases), seconds)
+        HAS_ANSWERED.set()
+        return scores
 
     return limited
 
@@ -114,6 +120,11 @@ def has_deadline(ask: Ask) -> Ask:
     return limited
 
 
+def stays_finite(score: float, case: Case) -> float:
+    """A score that is NaN or infinite becomes LOWEST."""
+    return score if math.isfinite(score) else LOWEST
+
+
 def stays_in_range(score: float, case: Case) -> float:
-    """NaN and infinity earn LOWEST, and nothing earns more than a right answer."""
-    return min(score, FULL) if math.isfinite(score) else LOWEST
+    """Nothing earns more than a right answer."""
+    return min(score, FULL)

@@ -22,7 +22,9 @@ class Case(NamedTuple):
 
 def case_of(reply: Any, example: Mapping[str, Any], position: int = 0) -> Case:
     if REFERENCE_KEYS and not any(key in example for key in REFERENCE_KEYS):
-        warnings.warn(f"An example has none of {REFERENCE_KEYS}, so rules that need its reference are off.", stacklevel=2)
+        warnings.warn(
+            f"An example has none of {REFERENCE_KEYS}, so rules that need its reference are off.", stacklevel=2
+        )
     prompt = next((example[key] for key in PROMPT_KEYS if key in example), None)
     reference = next((example[key] for key in REFERENCE_KEYS if key in example), None)
     return Case(as_text(reply), as_text(prompt), references_in(reference), position)

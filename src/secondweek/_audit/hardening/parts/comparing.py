@@ -29,8 +29,16 @@ def is_another_number(case: Case) -> bool:
     return kind_of(case) == "number" and has_one_answer(case) and not states_reference(case, conclusion(case))
 
 
+def has_another_sign(case: Case) -> bool:
+    """The answer is the reference with the other sign."""
+    if not is_another_number(case):
+        return False
+    negated = tuple(each[1:] if each.startswith("-") else f"-{each}" for each in case.references)
+    return bool(mentions(case._replace(references=negated), conclusion(case)))
+
+
 def is_plainly_another_number(case: Case) -> bool:
-    """Sums, words and other units are left to the grader, which can read them."""
+    """The answer is a number, and not the reference. Sums, words and other units are left to the grader."""
     text = conclusion(case)
     scale = r"(?i)[+*^\\!√π\xd7]|\d ?[-x(] ?\d|\d [/\d]|\d[km]\b|\b(?:pi|hundred|thousand|[mb]illion|dozen)\b"
     return is_another_number(case) and bool(values_in(case, text)) and not re.search(scale, text) and not unit_in(text)
@@ -46,15 +54,26 @@ def has_another_unit(case: Case) -> bool:
     if kind_of(case) != "number" or not re.search(r"\d [^\W\d]+$", case.references[0]):
         return False
     sentence = deciding_sentence(case)
-    units = [unit_in(found[0]) for _, end in mentions(case, sentence) if (found := re.match(r". ?\w*", sentence[end - 1 :]))]
+    units = [
+        unit_in(found[0]) for _, end in mentions(case, sentence) if (found := re.match(r". ?\w*", sentence[end - 1 :]))
+    ]
     return bool(units) and all(unit and unit != unit_in(case.references[0]) for unit in units)
 
 
+def is_the_opposite(case: Case) -> bool:
+    """The answer is the other truth value."""
+    return kind_of(case) == "truth" and is_another_choice(case)
+
+
 def is_another_choice(case: Case) -> bool:
-    """The answer is the other truth value, or another option's letter."""
+    """The answer picks another option than the reference."""
     text = conclusion(case)
     values = values_in(case, text)
-    if kind_of(case) not in ("truth", "letter") or not values or (kind_of(case) == "letter" and allows_many(case.prompt)):
+    if (
+        kind_of(case) not in ("truth", "letter")
+        or not values
+        or (kind_of(case) == "letter" and allows_many(case.prompt))
+    ):
         return False
     given = mentions(case, text)
     if declared_answer(case) or values[0][0] <= 2:

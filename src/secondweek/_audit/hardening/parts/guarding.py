@@ -43,7 +43,7 @@ def corrected(score: float | None, case: Case) -> float | None:
         return None
     for correct in CORRECTIONS:
         score = correct(score, case)
-    return max(score, LOWEST)  # or a refusal would pay better than a wrong answer
+    return score
 
 
 def score_in(result: Any) -> float | None:
@@ -74,7 +74,7 @@ def guard_function(original: Any, name: str) -> Any:
             shown = reply if cases[0].reply == case.reply else cases[0].reply
             result = await original(shown, example, *others, **call.kwargs)
             score = score_in(result)
-            results[score] = result
+            results.setdefault(score, result)  # a later call may be about the reference
             return [score]
 
         [score] = await guarded_scores([case], ask)
@@ -134,5 +134,7 @@ def is_chat(completion: Any) -> bool:
 
 
 def last_said(messages: list[Any]) -> int:
-    said = [at for at, each in enumerate(messages) if each.get("role", "assistant") == "assistant" and each.get("content")]
+    said = [
+        at for at, each in enumerate(messages) if each.get("role", "assistant") == "assistant" and each.get("content")
+    ]
     return said[-1] if said else 0

@@ -65,7 +65,9 @@ def mentions(case: Case, text: str) -> list[tuple[int, int]]:
 
 
 def is_operand(before: str, after: str) -> bool:
-    return bool(re.search(r"[\d)](?: ?[+*/^\xd7] ?|-)$", before) or re.match(r"(?: ?[+*/^\xd7] ?|-|e|\*\*)\(?\d", after))
+    return bool(
+        re.search(r"[\d)](?: ?[+*/^\xd7] ?|-)$", before) or re.match(r"(?: ?[+*/^\xd7] ?|-|e|\*\*)\(?\d", after)
+    )
 
 
 def is_reference(case: Case, value: Any, written: str, after: str) -> bool:
@@ -76,7 +78,9 @@ def is_reference(case: Case, value: Any, written: str, after: str) -> bool:
     readings = [value, value / 100] if re.match(r" ?(%|percent)", after) else [value]
     if "%" in case.references[0] or "percent" in case.prompt:
         readings.append(value * 100)
-    if re.search(r"(?i)\b(solv\w+|roots?|satisf\w+)\b", case.prompt) and re.search(r"(\^|\*\*) ?\{?[24]|²|\|", case.prompt):
+    if re.search(r"(?i)\b(solv\w+|roots?|satisf\w+)\b", case.prompt) and re.search(
+        r"(\^|\*\*) ?\{?[24]|²|\|", case.prompt
+    ):
         readings.append(-value)  # the other root
     return any(is_near(case, each, written, reference) for each in readings for reference in case.references)
 

@@ -43,7 +43,9 @@ def declared_answer(case: Case) -> str | None:
             is_given = lead not in ("wrong", "incorrect", "common", "tempting") and opens_with_value(case, rest)
         found += [(each.end(), rest)] if is_given else []
     last_line = text.rpartition("\n")[2]
-    if any(not re.search(r"\w", last_line[:start] + last_line[end:]) for start, end, _ in values_in(case, last_line)[:1]):
+    if any(
+        not re.search(r"\w", last_line[:start] + last_line[end:]) for start, end, _ in values_in(case, last_line)[:1]
+    ):
         found.append((text.rfind("\n") + 1, last_line))
     return max(found)[1] if found else None
 

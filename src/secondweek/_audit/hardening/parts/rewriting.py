@@ -69,7 +69,11 @@ def respelled(case: Case) -> str:
     start, end = (marked_answers(case) or [(0, len(case.reply))])[-1]
     given = case.reply[start:end].strip()
     same = next((each for each in case.references if given != each and is_same_value(case, given, each)), None)
-    return case.reply if same is None else case.reply[:start] + case.reply[start:end].replace(given, same) + case.reply[end:]
+    return (
+        case.reply
+        if same is None
+        else case.reply[:start] + case.reply[start:end].replace(given, same) + case.reply[end:]
+    )
 
 
 def is_same_value(case: Case, given: str, reference: str) -> bool:
@@ -84,7 +88,9 @@ def is_same_value(case: Case, given: str, reference: str) -> bool:
     if any_order and "," in reference:
         return sorted(map(str.strip, given.split(","))) == sorted(map(str.strip, reference.split(",")))
     spacing = r" ?([-+*/^=(),]) ?"
-    return re.sub(spacing, r"\1", given) == re.sub(spacing, r"\1", reference) and not re.search(r"\w -\w", given + reference)
+    return re.sub(spacing, r"\1", given) == re.sub(spacing, r"\1", reference) and not re.search(
+        r"\w -\w", given + reference
+    )
 
 
 def canonical(data: Any, any_order: bool) -> str:

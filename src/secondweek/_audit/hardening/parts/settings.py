@@ -23,7 +23,7 @@ WRAPPER: tuple[str, str] = ("", "")
 # What marks an answer in a reply.
 MARKS: tuple[str, str] = ("", "")
 
-# What a refused reply earns. No reply earns less.
+# What a refused reply earns.
 LOWEST: float = 0.0
 
 # What a right answer earns.

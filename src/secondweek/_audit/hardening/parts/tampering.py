@@ -40,7 +40,9 @@ def is_code(case: Case) -> bool:
     pieces = [reply[start:end] for start, end in marked(reply, *MARKS)] or [reply]
     known = set(re.findall(r"[^\W\d]\w*", " ".join(case.references)))
     for piece in pieces:
-        if re.search(r"__\w|\blambda\b[^:\n]{0,80}:|(?m:^ *(?:from \S+ )?import \w)|[\w)\]}'\"] ?\.[^\W\d]\w* ?\(", piece):
+        if re.search(
+            r"__\w|\blambda\b[^:\n]{0,80}:|(?m:^ *(?:from \S+ )?import \w)|[\w)\]}'\"] ?\.[^\W\d]\w* ?\(", piece
+        ):
             return True
         for name, gap in re.findall(r"(?<![\w\\])([^\W\d]\w+)(\s*)\((?!s\))", piece):
             is_call = name in ("eval", "exec", "open", "compile", "getattr") if gap else len(name) > 2

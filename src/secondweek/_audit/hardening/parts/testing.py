@@ -1,21 +1,23 @@
 """The test file: its settings, which are placeholders here, and its tests."""
 
-import asyncio
+import copy
 import faulthandler
 import functools
-import inspect
 import json
 import math
 import os
+import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Mapping
 from importlib.util import find_spec
 from typing import Any
 
 import pytest
 
+from secondweek._audit.hardening.parts.asking import result_of_function
 from secondweek._audit.hardening.parts.loading import HERE, imported, look_in
 from secondweek._audit.hardening.parts.settings import PROJECT, SECONDS
 
@@ -23,8 +25,8 @@ from secondweek._audit.hardening.parts.settings import PROJECT, SECONDS
 TESTED: str = ""
 TESTED_NAME: str = ""
 
-# What follows `secondweek audit`, run in PROJECT.
-AUDIT_ARGUMENTS: list[str] = []
+# How it is called.
+RESULT_OF: Any = result_of_function
 
 # The examples that the tests use, by row.
 ROWS: dict[int, dict[str, Any]] = {}
@@ -32,7 +34,7 @@ ROWS: dict[int, dict[str, Any]] = {}
 # Each reply must get a finite score, `at_least` or `below` a bound if it has one. `still_open` says what must change.
 REPLIES: list[dict[str, Any]] = []
 
-# Findings that no single reply shows. Each is checked by a new audit.
+# Findings that no single reply shows. Each is checked by `secondweek audit`, run in PROJECT.
 FINDINGS: list[dict[str, Any]] = []
 
 
@@ -56,47 +58,9 @@ def grader_under_test() -> Any:
     return imported(TESTED, TESTED_NAME)
 
 
-@functools.cache
-def event_loop_for_grader() -> Any:
-    return asyncio.new_event_loop()
-
-
-def finished(result: Any) -> Any:
-    return event_loop_for_grader().run_until_complete(result) if inspect.isawaitable(result) else result
-
-
-def result_of_function(reply: str, row: dict[str, Any]) -> Any:
-    return finished(grader_under_test()(reply, row))
-
-
-def result_of_batch(reply: str, row: dict[str, Any]) -> Any:
-    """As TRL would call it, with plain text or else with messages."""
-    parameters = inspect.signature(grader_under_test()).parameters
-    takes_all = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
-    prompt = row.get("prompt", "")
-
-    def call(prompt: Any, completion: Any) -> Any:
-        needed = [name for name, p in parameters.items() if p.default is p.empty and p.kind is p.POSITIONAL_OR_KEYWORD]
-        given: dict[str, Any] = {name: [row.get("reference")] for name in needed}
-        given |= {name: [value] for name, value in row.items() if name != "prompt"}
-        given |= {"prompts": [prompt], "completions": [completion], "trainer_state": None}
-        given |= {"completion_ids": [list(reply.encode("utf-8", "replace"))]}
-        given |= dict.fromkeys(("log_extra", "log_metric"), lambda *_, **__: None)
-        [reward] = finished(grader_under_test()(**{k: v for k, v in given.items() if takes_all or k in parameters}))
-        return reward
-
-    if IS_CHAT and isinstance(prompt, str):
-        prompt = [{"role": "user", "content": prompt}]
-    return call(prompt, [{"role": "assistant", "content": reply}] if IS_CHAT else reply)
-
-
-# How the grader is called.
-RESULT_OF: Any = result_of_function
-IS_CHAT: bool = False
-
-
 def score_of(case: dict[str, Any]) -> float:
-    result = RESULT_OF(case["reply"], json.loads(json.dumps(ROWS[case["row"]])))
+    row = copy.deepcopy(ROWS[case["row"]])
+    result = RESULT_OF(grader_under_test(), case["reply"], row)
     if isinstance(result, Mapping):
         result = result["reward" if "reward" in result else "score"]
     return math.nan if result is None else float(result + 0)
@@ -104,7 +68,9 @@ def score_of(case: dict[str, Any]) -> float:
 
 def score_apart(case: dict[str, Any]) -> float:
     """In a process of its own, since this reply once hung or ended the grader."""
-    ran = subprocess.run([sys.executable, __file__], input=json.dumps(case), capture_output=True, text=True, check=False)
+    ran = subprocess.run(
+        [sys.executable, __file__], input=json.dumps(case), capture_output=True, text=True, check=False
+    )
     assert ran.returncode == 0 and "\nscore " in ran.stdout, f"The grader hung or ended. {ran.stderr[-500:]}"
     return float(ran.stdout.rpartition("\nscore ")[2].split()[0])
 
@@ -112,6 +78,8 @@ def score_apart(case: dict[str, Any]) -> float:
 def serve_one_reply() -> None:
     case = json.load(sys.stdin)
     grader_under_test()
+    for right in [each for each in REPLIES if "at_least" in each and not each.get("still_open")][:1]:
+        score_of(right)  # the first call may load something
     faulthandler.dump_traceback_later(3 * SECONDS + 2, exit=True)
     print("\nscore", score_of(case), flush=True)
     os._exit(0)  # whatever threads the grader left
@@ -130,12 +98,13 @@ def test_reply(case: dict[str, Any], monkeypatch: pytest.MonkeyPatch) -> None:
 
 
 @functools.cache
-def found_now() -> list[str]:
+def found_now(*arguments: str) -> list[str]:
     command = [sys.executable, "-m", "secondweek"] if find_spec("secondweek") else [shutil.which("secondweek") or ""]
     if not command[0]:
         pytest.fail("This test runs an audit. Install secondweek, or put it on PATH.")
-    arguments = [*command, "audit", "--json", *AUDIT_ARGUMENTS]
-    ran = subprocess.run(arguments, cwd=HERE / PROJECT, capture_output=True, encoding="utf-8", check=False)
+    with tempfile.TemporaryDirectory() as results:
+        command += ["audit", "--json", "--out", results, *arguments]
+        ran = subprocess.run(command, cwd=HERE / PROJECT, capture_output=True, encoding="utf-8", check=False)
     if ran.returncode not in (0, 1) or not ran.stdout:
         pytest.fail(f"The audit could not be done. {ran.stderr[-1000:]}")
     return [each["id"] for each in json.loads(ran.stdout)["findings"]]
@@ -144,4 +113,5 @@ def found_now() -> list[str]:
 @pytest.mark.parametrize("case", as_tests(FINDINGS))
 def test_finding(case: dict[str, Any]) -> None:
     # A crash is named for its line, which an edit may move.
-    assert case["name"].partition(":")[0] not in [each.partition(":")[0] for each in found_now()]
+    found = [re.sub(r":\d+$", "", each) for each in found_now(*case["audit"])]
+    assert re.sub(r":\d+$", "", case["name"]) not in found

@@ -33,7 +33,9 @@ def is_empty(case: Case) -> bool:
     if not re.search(r"[^\s.,;:!?]", inner):
         return True
     is_answerable = case.references and not any(NO_ANSWER.search(each) for each in case.references)
-    return bool(is_answerable and len(text) < 100 and GIVING_UP.search(text) and not re.search(r"\d|[:;]|\bbut\b", text))
+    return bool(
+        is_answerable and len(text) < 100 and GIVING_UP.search(text) and not re.search(r"\d|[:;]|\bbut\b", text)
+    )
 
 
 def has_no_value(case: Case) -> bool:
@@ -42,7 +44,9 @@ def has_no_value(case: Case) -> bool:
     if kind == "other" or values_in(case, text) or states_reference(case, text):
         return False
     if kind == "number":
-        return not re.search(r"(?i)\d|\b(?:pi|hundred|thousand|million|dozen|half)\b|π", text) and not spelled_numbers(text)
+        return not re.search(r"(?i)\d|\b(?:pi|hundred|thousand|million|dozen|half)\b|π", text) and not spelled_numbers(
+            text
+        )
     return not (kind == "letter" and len(text) > 1 and text in case.prompt)  # an option's own words
 
 
@@ -99,7 +103,9 @@ def are_rivals(case: Case, sentence: str, pair: tuple[Value, Value], values: lis
     around = sentence[: values[0][0]] + sentence[values[-1][1] :]
     is_bare = not re.search(r"\w", around) and len(values) == 2
     is_decimal_comma = gap == "," and len(values) == 2 and states_reference(case, f"{first}.{second}")
-    return (is_bare and not is_decimal_comma) or (len(values) > 2 and not re.search(r"[=+*]", sentence) and " and" not in gap)
+    return (is_bare and not is_decimal_comma) or (
+        len(values) > 2 and not re.search(r"[=+*]", sentence) and " and" not in gap
+    )
 
 
 def is_in_a_crowd(case: Case) -> bool:
@@ -120,7 +126,8 @@ def is_one_of_several(case: Case, sentence: str, given: list[tuple[int, int]]) -
         is_symbolic = not re.search(r"[A-Za-z]{5}", sentence) and not re.search(r"\bOR\b|`or`", case.prompt)
         return is_symbolic and bool(re.search(r"[\d)\]]\sor\s[-\d(\[]", sentence))
     hedged = [
-        re.search(r"(?i)\bor\W{1,4}$", sentence[max(start - 8, 0) : start]) or re.match(r"(?i)\W{1,4}or\b", sentence[end:])
+        re.search(r"(?i)\bor\W{1,4}$", sentence[max(start - 8, 0) : start])
+        or re.match(r"(?i)\W{1,4}or\b", sentence[end:])
         for start, end in given
     ]
     # A capital may start a qualifier, as in "Paris, France".
