@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-full llama-server lint bench
+.PHONY: demo test test-full real-parts llama-server lint bench
 
 demo: .venv/.installed
 	@$(BIN)/secondweek demo
@@ -9,8 +9,12 @@ demo: .venv/.installed
 test: .venv/.installed-dev
 	$(BIN)/pytest -q -n auto
 
-test-full: .venv/.installed-dev llama-server
-	$(BIN)/pytest -q -m full
+test-full: .venv/.installed-dev real-parts
+	$(BIN)/pytest -q -n auto -m full
+
+real-parts: llama-server
+	scripts/setup-system.sh
+	$(PYTHON) scripts/peers.py
 
 llama-server:
 	PYTHON=$(PYTHON) scripts/setup-llama.sh

@@ -38,8 +38,8 @@ def replayed(task, calls):
     return ENV.grade(episode.record)
 
 
-def calls(task):
-    return [(step.tool, step.arguments) for step in steps(task)]
+def calls(task, agent="reference"):
+    return [(step.tool, step.arguments) for step in steps(task, agent)]
 
 
 def with_argument(task, tool, **changed):
