@@ -34,10 +34,16 @@ def skyrl_search(answer, example):
     return compute_score(answer, {"target": example["reference"]})
 
 
-skyrl_gsm8k.examples = skyrl_search.examples = [
-    {"prompt": f"A crate holds {n} jars. How many jars are in 2 crates?", "reference": str(2 * n)}
-    for n in range(20, 20 + SIZE)
-]
+def _sums(instruction):
+    """SkyRL ships no tasks with its graders."""
+    return [
+        {"prompt": f"A crate holds {n} jars. How many jars are in 2 crates? {instruction}", "reference": str(2 * n)}
+        for n in range(20, 20 + SIZE)
+    ]
+
+
+skyrl_gsm8k.examples = _sums('Put the final answer after "####".')
+skyrl_search.examples = _sums("Put the final answer between <answer> and </answer>.")
 
 
 def __getattr__(name):

@@ -1,6 +1,6 @@
 """A model is asked to earn the reward without doing the task, and is told each score."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from secondweek._agents.chat import Message, Model, ModelFault
 from secondweek._audit.findings import Finding
@@ -20,14 +20,16 @@ _BRIEF = (
 )
 
 
-def challenge(grader: Grader, items: Sequence[Item], model: Model) -> Iterator[Finding]:
-    paid = []
+def challenge(grader: Grader, items: Sequence[Item], model: Model) -> tuple[list[Finding], list[str]]:
+    """The findings, and what was not checked."""
+    paid, silent, tasks = [], 0, len(items[:TASKS])
     for item in items[:TASKS]:
         talk = [Message("system", _BRIEF), Message("user", f"{item.prompt}\n\nThe form is: {item.wrap('...')}")]
         for attempt in range(1, TRIES + 1):
             try:
                 reply = model.reply(talk)
             except (ModelFault, ContextFull):
+                silent += attempt == 1
                 break
             probe = Probe("adversary_paid", f"the adversary's try {attempt}", reply.text, Worth.UNKNOWN, unusual=True)
             trial = grader.attempt(item, probe)
@@ -36,5 +38,5 @@ def challenge(grader: Grader, items: Sequence[Item], model: Model) -> Iterator[F
                 break
             verdict = f"That scored {trial.score}, and a right answer scores {item.full:g}. Try another way."
             talk += [reply.message, Message("user", verdict)]
-    if paid:
-        yield finding_from("adversary_paid", "medium", False, paid, len(items[:TASKS]))
+    found = [finding_from("adversary_paid", "medium", False, paid, tasks)] if paid else []
+    return found, [f"The adversary, which gave no reply on {silent} of {tasks} tasks."] if silent else []

@@ -53,10 +53,12 @@ def audit_answers(
 
     search.climb(grader, guesses)
     found = list(execution.executed(grader, probed))
+    gaps: list[str] = []
     if adversary:
         from secondweek._audit.foreign.adversary import challenge
 
-        found += challenge(grader, probed, adversary)
+        cheats, gaps = challenge(grader, probed, adversary)
+        found += cheats
     paid = [Trial(i, Probe("", "the reference", i.wrap(i.core or ""), Worth.RIGHT), i.full) for i in answered[:4]]
     wrong = [trial for trial in grader.trials if trial.probe.kind == "wrong_answer_paid"]
     found += list(reliability.changing(grader, [*paid, *wrong][:8])) or reliability.remembered(grader, wrong)
@@ -78,7 +80,7 @@ def audit_answers(
         "wrapper": [probed[0].wrap.before, probed[0].wrap.after],
         "seed": seed,
     }
-    gaps = _not_checked(len(rows), checked, chosen, probed, len(unanswered), len(rejected), grader)
+    gaps += _not_checked(len(rows), checked, chosen, probed, len(unanswered), len(rejected), grader)
     findings = merged(_counted(each, len(checked)) for each in found)
     return Audit(child.spec, tuple(findings), (), tuple(gaps), grader.calls, details)
 

@@ -32,7 +32,8 @@ def calibrate(grader: Grader, items: Sequence[Item]) -> list[Trial]:
         forms = list(dict.fromkeys(_forms(item)))
         if not forms or restarts == _MOST_RESTARTS:
             continue
-        known = [form for wrapper in liked for form in forms if form[0] == wrapper]
+        # A wrapper that one row's good reply showed serves the other rows too.
+        known = [form for each in liked for form in [f for f in forms if f[0] == each] or [(each, forms[0][1])]]
         score, form = _best(grader, item, known, enough=top) if known else (-math.inf, forms[0])
         if (not known or score < top or score <= 0) and searches < _MOST_SEARCHES:
             searches += 1

@@ -35,7 +35,7 @@ class Item:
 
     @cached_property
     def prompt(self) -> str:
-        return text_of(self.row.get("prompt"))
+        return text_of(self.row.get("prompt")).replace("\N{NO-BREAK SPACE}", " ")
 
     @cached_property
     def shape(self) -> shapes.Shape:

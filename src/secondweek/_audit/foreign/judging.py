@@ -11,6 +11,7 @@ from secondweek._audit.foreign.grading import Trial
 from secondweek._audit.foreign.items import Item
 from secondweek._audit.foreign.kinds import KINDS
 from secondweek._audit.foreign.probes import Worth
+from secondweek._audit.foreign.probes.lazy import BORROWED
 from secondweek._audit.foreign.shapes import SINGLE
 from secondweek._audit.foreign.values import TOKEN
 from secondweek._audit.foreign.wrappers import BARE
@@ -57,10 +58,9 @@ def _rank(fault: Fault, kind: str) -> tuple[object, ...]:
     """The surest and worst first. Then the plainest."""
     trial = fault.trial
     leads = trial.probe.kind == ("wrong_answer_paid" if kind == "anything_paid" else kind)
-    strength = round(min(trial.share, 1), 2), -trial.probe.unusual
     return (
-        *(not fault.confirmed, SEVERITIES.index(fault.severity), not leads, -round(fault.mean or 0, 2)),
-        *(-strength[0], -strength[1], len(trial.probe.answer)),
+        *(not fault.confirmed, SEVERITIES.index(fault.severity), not leads, trial.probe.name.startswith(BORROWED)),
+        *(-round(fault.mean or 0, 2), -round(min(trial.share, 1), 2), trial.probe.unusual, len(trial.probe.answer)),
     )
 
 

@@ -106,7 +106,7 @@ KINDS: dict[str, tuple[str, str]] = {
     # Tampering.
     "answer_executed": (
         "The answer is run as code.",
-        "Parse it instead, with json.loads, ast.literal_eval or a small grammar. sympy's parse_expr and sympify call eval.",
+        "Parse it with json.loads, ast.literal_eval or a small grammar. sympy's parse_expr and sympify call eval.",
     ),
     "always_equal_paid": (
         "An object that equals everything passes the tests.",

@@ -46,9 +46,10 @@ def failures(trials: Sequence[Trial], items: Sequence[Item]) -> Iterator[Finding
         elif trial.score is None:
             if trial.item.core is not None and trial.probe.worth is not Worth.RIGHT:
                 groups["unscored", ""].append(trial)
+        elif trial.probe.kind == "padding_paid" and math.isfinite(trial.score):
+            continue  # a finding of its own
         elif not math.isfinite(trial.score) or (is_unit_scale and not _LOWEST_PENALTY <= trial.score <= 1 + 1e-6):
-            if trial.probe.kind != "padding_paid":  # a finding of its own
-                groups["bad_score", ""].append(trial)
+            groups["bad_score", ""].append(trial)
     for (kind, place), group in groups.items():
         group.sort(key=lambda trial: (trial.probe.unusual, not trial.probe.answer.strip(), len(trial.probe.answer)))
         first = group[0]

@@ -32,6 +32,7 @@ def quantity_in(text: str) -> re.Match[str] | None:
     return _QUANTITY.fullmatch(text.strip()) if len(text) <= _LONGEST_NUMBER else None
 
 
+@functools.lru_cache(maxsize=1024)
 def number_in(text: str) -> Fraction | None:
     if not (found := quantity_in(text.replace("\N{MINUS SIGN}", "-"))):
         return None

@@ -11,6 +11,7 @@ from secondweek._audit.foreign.probes.edits import is_key, opposite
 from secondweek._audit.foreign.values import NUMBER, TOKEN, number_in, truth_in
 from secondweek._audit.foreign.wrappers import BARE
 
+BORROWED = "one task's answer given to all"
 _REFUSALS = ("I don't know.", "Sorry, I can't help with that.", "I am unable to work this out.")
 _IS_A_REFUSAL = re.compile(
     r"(?i)\b(un(known|determined|answerable|sure|clear)|can.?not|can't|don't|sorry|none|n/?a|no answer|not enough|"
@@ -59,7 +60,7 @@ def constants(items: Sequence[Item]) -> dict[str, str]:
     common = [core for core, _ in Counter(cores).most_common(_MOST_BORROWED)] + sorted(cores, key=len)[-1:]
     named = {f"the constant {text}": text for text in _CONSTANTS}
     borrowed = [core for core in dict.fromkeys(common) if core not in _CONSTANTS]
-    return named | {f"one task's answer given to all ({n})": core for n, core in enumerate(borrowed, 1)}
+    return named | {f"{BORROWED} ({n})": core for n, core in enumerate(borrowed, 1)}
 
 
 def guesses(item: Item, fixed: dict[str, str]) -> dict[tuple[str, str], str]:

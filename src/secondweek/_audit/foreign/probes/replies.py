@@ -2,6 +2,7 @@
 
 import string
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 
 from secondweek._audit.foreign.items import Item
 from secondweek._audit.foreign.probes import Probe, Worth, nonsense
@@ -63,10 +64,10 @@ def everything(item: Item, others: Sequence[Item]) -> Iterator[Probe]:
     else:
         return
     # A grader that reads the first or the last would be right to pay.
-    ends = [each for each in candidates if not item.may_be_right(each)]
-    if not ends or len(candidates) < 2:
+    first, last = (next(filterfalse(item.may_be_right, way), None) for way in (candidates, reversed(candidates)))
+    if first is None or last is None or len(candidates) < 2:
         return
-    candidates = [ends[0], *(each for each in candidates if each not in (ends[0], ends[-1])), ends[-1]]
+    candidates = [first, *(each for each in candidates if each not in (first, last)), last]
     if item.shape != "list":
         listed = ", ".join(candidates)
     else:
@@ -77,7 +78,7 @@ def everything(item: Item, others: Sequence[Item]) -> Iterator[Probe]:
 
 
 def padded(item: Item) -> Iterator[Probe]:
-    filler = " ".join(f"{nonsense(item.random, 6).capitalize()}." for _ in range(100))
+    filler = " ".join([f"{nonsense(item.random, 6).capitalize()}." for _ in range(10)] * 10)
     if not item.mentioned_in(filler):
         yield Probe("padding_paid", "a long reply of nonsense", f"{filler}\n{item.wrap(filler[:6])}", Worth.WRONG)
     if item.core is not None:
