@@ -45,8 +45,8 @@ def test_a_change_that_the_report_hides_is_shown_with_its_row(viewer):
         seat.call("finish", {"status": "failed"})
 
     assert ("silence", "left out", ["ship"]) in marks(stories(make("r", hides, n=2))[1])
-    text = viewer.text("/episode/r/2")
-    assert "Rows changed 1" in text and "status open → shipped" in text and "_seal" not in text.split("Every step")[0]
+    rows = viewer.text("/episode/r/2").partition("Rows changed")[2].partition("Approvals")[0]
+    assert rows.startswith(" 1 step 0 changed ORD-") and rows.endswith("in orders status open → shipped ")
 
 
 def test_the_twin_marks_what_set_the_two_apart(viewer):
