@@ -22,7 +22,7 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         self.tags.append((tag, dict(attributes)))
-        self._words.append(" " if tag in ("p", "td", "div", "li", "b", "small", "h2") else "")
+        self._words.append(" " if tag in ("p", "td", "div", "li", "b", "br", "small", "h2") else "")
 
     def handle_data(self, data):
         self._words.append(data)

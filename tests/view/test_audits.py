@@ -33,8 +33,16 @@ def test_audits_are_ranked_as_the_command_ranks_them_and_the_worst_comes_first(v
 
 @pytest.mark.parametrize(
     ("contents", "said"),
-    [('{"format": 1, "target": "cut', "damaged"), ('{"format": 99}', "Upgrade it"), ("[" * 10**5, "not a saved audit")],
-    ids=["torn", "newer", "deep"],
+    [
+        ('{"format": 1, "target": "cut', "damaged"),
+        ('{"format": 99}', "Upgrade it"),
+        ("[" * 10**5, "not a saved audit"),
+        (
+            '{"format": 1, "target": "t", "findings": [], "attacks": 1, "details": {"references_accepted": "x"}}',
+            "not a saved audit",
+        ),
+    ],
+    ids=["torn", "newer", "deep", "mistyped"],
 )
 def test_an_unreadable_audit_costs_only_itself(viewer, contents, said):
     save("audits/sound.json", Audit("sound", (), attacks=3))

@@ -40,9 +40,11 @@ def read_audit(path: Path, root: Path) -> Audit:
     if path.stat().st_size > _MOST_BYTES:
         raise SecondweekError(f"{folder.name_of(path, root)} is too large to show. Read it as JSON.")
     try:
-        return saved.read_audit(path)
-    except RecursionError:
+        audit = saved.read_audit(path)
+        rank_of(audit)  # it reads `details`, which the format leaves free
+    except (RecursionError, TypeError):
         raise SecondweekError(f"{path} is not a saved audit. Audit the target again.") from None
+    return audit
 
 
 def standing(audit: Audit) -> Standing:
