@@ -4,10 +4,6 @@ import textwrap
 from pathlib import Path
 from unittest.mock import patch
 
-from secondweek._audit.foreign.auditor import audit_answers
-from secondweek._audit.foreign.process import Child
-from secondweek._audit.foreign.targets import rows_for
-
 GRADERS = Path(__file__).parent / "graders"
 SUMS = [{"prompt": f"What is {a} + {b}?", "reference": str(a + b)} for a, b in ((17, 25), (140, 63), (9, 78))]
 # Sound, for a test to put its one fault in front of.
@@ -23,11 +19,6 @@ def graders_in(name):
     with patch.object(sys, "path", [str(GRADERS), *sys.path]), patch.dict(sys.modules):
         defined = runpy.run_path(str(GRADERS / name))
     return {key: grader for key, grader in defined.items() if hasattr(grader, "examples")}
-
-
-def audited(file, name):
-    with Child(f"{GRADERS / file}:{name}", timeout=30) as child:
-        return audit_answers(child, rows_for(child, []))
 
 
 def written(source, name="grade"):

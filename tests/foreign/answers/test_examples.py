@@ -14,9 +14,7 @@ SAVED = {
     "marked.csv": CSV.encode("utf-8-sig"),
     "windows.csv": CSV.replace("\n", "\r\n").encode("cp1252"),
     "semicolons.csv": "Question;Answer\nZoë has 17, and buys 25. How many?;42\nWhat is 5 / 2?;2.5".encode(),
-    "unicode.txt": "PROMPT\tGround Truth\nZoë has 17, and buys 25. How many?\t 42 \nWhat is 5 / 2?\t2.5".encode(
-        "utf-16"
-    ),
+    "unicode.txt": "\n".join(["PROMPT\tGround Truth", *(f"{p}\t {r} " for p, r in ROWS)]).encode("utf-16"),
     "blank lines.csv": ("\n" + CSV.replace("\n", "\n\n") + ",\n").encode(),
     "titled.csv": f"Our sums\n\n{CSV}".encode(),
     "lines.jsonl": "\n\n".join(map(json.dumps, RECORDS)).encode("utf-8-sig"),
