@@ -60,6 +60,13 @@ def used_by(child: subprocess.Popen) -> tuple[float, float]:
     return used.ru_utime + used.ru_stime, used.ru_maxrss / (1e6 if sys.platform == "darwin" else 976.6)
 
 
+def processor_so_far(child: subprocess.Popen) -> float:
+    """In seconds. NaN where there is no /proc."""
+    stat = Path(f"/proc/{child.pid}/stat")
+    ticks = stat.read_text().rpartition(")")[2].split()[11:13] if stat.exists() else ["nan"]
+    return sum(map(float, ticks)) / os.sysconf("SC_CLK_TCK")
+
+
 def time_report(run: Path, *options: str) -> bool:
     start = time.perf_counter()
     with subprocess.Popen([*COMMAND, "report", str(run), "--json", *options], stdout=subprocess.PIPE) as child:
@@ -85,10 +92,10 @@ def time_viewer(run: Path, episodes: int) -> bool:
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
 
-        def visit(address: str) -> float:
-            start = time.perf_counter()
+        def visit(address: str) -> tuple[float, float]:
+            start, used = time.perf_counter(), processor_so_far(child)
             assert page.goto(address, timeout=120_000).ok, address
-            return time.perf_counter() - start
+            return time.perf_counter() - start, processor_so_far(child) - used
 
         start = time.perf_counter()
         with subprocess.Popen(
@@ -97,16 +104,16 @@ def time_viewer(run: Path, episodes: int) -> bool:
             try:
                 url = json.loads(child.stdout.readline())["url"]
                 visit(f"{url}summary/{name}")
-                first = time.perf_counter() - start
+                first, processor = time.perf_counter() - start, processor_so_far(child)
                 assert f"{episodes:,}" in page.inner_text("#headline")
                 times = {path: visit(url + path) for path in paths}
             finally:
                 child.send_signal(signal.SIGINT)
-            processor, megabytes = used_by(child)
-    print(f"view: first summary in {first:.1f} s ({processor:.1f} s of processor with the rest), {megabytes:.0f} MB")
-    for path, seconds in times.items():
-        print(f"  {seconds:.2f} s  /{path}")
-    return first < SECONDS and megabytes < MEGABYTES and max(times.values()) < PAGE_SECONDS
+            _, megabytes = used_by(child)
+    print(f"view: first summary in {first:.1f} s ({processor:.1f} s of processor), {megabytes:.0f} MB")
+    for path, (seconds, processor) in times.items():
+        print(f"  {seconds:.2f} s ({processor:.2f} s of the server's processor)  /{path}")
+    return first < SECONDS and megabytes < MEGABYTES and max(times.values())[0] < PAGE_SECONDS
 
 
 def main() -> int:
