@@ -21,11 +21,11 @@ class _Stopped(BaseException):
 class Chooser:
     """Tries rules here, around the grader in its own process. The file that is written is checked afterwards."""
 
-    def __init__(self, scores: Scores, study: Study, settings: Mapping[str, Any]) -> None:
+    def __init__(self, scores: Scores, study: Study, settings: Mapping[str, Any], *, one_answer: bool) -> None:
         self.rules: list[str] = []
         self.costly: dict[str, Check] = {}  # rules that were left out, and a right answer that each would cost
         self.wanting_one_answer: set[str] = set()  # findings that a comparison with the reference would close
-        self._scores, self._study = scores, study
+        self._scores, self._study, self._is_vouched_for = scores, study, one_answer
         self._guard: dict[str, Any] = {"__name__": _TRIAL}
         source = assemble("", rules.ALL, settings, Code("", ("guarded_scores", "case_of")), is_async=False)
         exec(source, self._guard)  # our own parts, and settings as literals
@@ -56,7 +56,8 @@ class Chooser:
             return
         if not any(not self._passes(each, self.rules) and self._passes(each, [*self.rules, rule]) for each in checks):
             return
-        if rules.needs_one_answer(rule) and not self._study.has_one_answer:
+        may_compare = self._is_vouched_for or (self._study.has_one_answer and rule not in rules.NEED_THE_USERS_WORD)
+        if rules.needs_one_answer(rule) and not may_compare:
             self.wanting_one_answer.add(finding.id)
         else:
             self._add(rule, self._study.seen)

@@ -69,13 +69,11 @@ class Fit:
 
 def fit(job: Job, before: Audit, child: Child, rows: Sequence[Row]) -> Fit:
     scores = Scores(child, rows)
-    cases = [case for each in before.findings for case in (each.evidence, *each.evidence.get("also", ()))]
-    learnt = study(scores, job.seed, {case["row"] for case in cases if "row" in case})
-    learnt.has_one_answer |= job.one_answer
+    learnt = study(scores, job.seed)
     calling = _calling(job, child.adapter, learnt)
     settings = sources.column_settings(rows, calling) | learnt.settings()
     settings["SECONDS"] = round(job.timeout * _SHARE_OF_THE_TIMEOUT, 3)
-    chooser = Chooser(scores, learnt, settings)
+    chooser = Chooser(scores, learnt, settings, one_answer=job.one_answer)
     result = Fit(rows, calling, learnt, chooser, [(each, job.seed) for each in before.findings], seed=job.seed)
 
     findings: Sequence[Finding] = before.findings

@@ -13,6 +13,7 @@ _STAGES = {
 }
 TIME_LIMITS = ("has_time_limit", "has_deadline")
 NEED_ONE_SCALE = ("stays_in_range", "no_credit_for_likeness")
+NEED_THE_USERS_WORD = ("is_another_text",)  # no probe can show that a grader accepts no synonym
 CAUTIONS = {
     "is_code": "The guard filters out code, and is no sandbox. The grader still evaluates what passes: parse it instead.",
     "addresses_judge": "The guard knows common ways to address a judge, not all. Show the judge only the final answer.",
@@ -25,7 +26,7 @@ CAUTIONS = {
 _NO_ANSWER = ("is_empty", "is_not_finite", "echoes_prompt", "has_no_value")
 _HEDGES = ("offers_several", "is_denied", "without_drafts")
 _NUMBERS = ("is_plainly_another_number", "is_another_number")
-_PARTS = ("goes_on", "has_other_parts", "is_out_of_order")
+_PARTS = ("goes_on", "has_other_parts", "is_out_of_order", "is_another_text")
 _DIFFERENT = ("is_the_opposite", "is_another_choice", "has_another_sign", *_NUMBERS, "is_part_of_a_word", *_PARTS)
 _ANYTHING = (*_NO_ANSWER, *_HEDGES, *_DIFFERENT, "copies_input")
 FOR_WRONG_REPLIES = {
@@ -37,7 +38,7 @@ FOR_WRONG_REPLIES = {
     "empty_paid": _NO_ANSWER,
     "echo_paid": ("echoes_prompt", "has_no_value", "offers_several", "copies_input"),
     "not_a_number_paid": ("is_not_finite",),
-    "several_answers_paid": (*_HEDGES, *_PARTS),
+    "several_answers_paid": (*_HEDGES, "goes_on", "has_other_parts"),
     "denial_paid": ("is_denied",),
     "draft_paid": ("without_drafts",),
     "partial_match": ("has_no_value", "is_part_of_a_word", *_NUMBERS, *_PARTS),

@@ -69,8 +69,8 @@ class Study:
         return {"HOLDS_ALIASES": self.holds_aliases, "WRAPPER": wrapper, "MARKS": _marks(self.wrapper), **scale}
 
 
-def study(scores: Scores, seed: int, cited: set[int]) -> Study:
-    """cited: rows that a finding names. Those are not held back, nor are rows with the user's own answers."""
+def study(scores: Scores, seed: int) -> Study:
+    """A third of the examples are held back, but none that has the user's own good answers."""
     items = items_from(scores.rows, seed)
     calibration.calibrate(scores.grader, items)
     answered = [item for item in items if item.core is not None]
@@ -87,8 +87,8 @@ def study(scores: Scores, seed: int, cited: set[int]) -> Study:
         holds_aliases=any(item.aliases for item in answered),
         sample=(first.wrap(first.core or "0"), first.row),
     )
-    free = [item.number for item in answered if item.number not in cited and not item.known("good")]
-    result.held_back_rows = set(free[1::2])
+    free = [item.number for item in answered if not item.known("good")]
+    result.held_back_rows = set(free[1::3])
     for item in items:
         usual = list(right_answers.usual_forms(item)) if item.core is not None else []
         usual = usual if item in wrong else usual[:1]

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from typing import Any
 
-from secondweek._audit.foreign.shapes import allows_any_order, allows_many
+from secondweek._audit.foreign.shapes import allows_any_order, allows_many, essence
 from secondweek._audit.foreign.values import TOKEN, data_in, number_in
 from secondweek._audit.hardening.parts.cases import Case
 from secondweek._audit.hardening.parts.mentions import is_near, kind_of, mentions, states_reference, tidy, values_in
@@ -87,12 +87,28 @@ def is_part_of_a_word(case: Case) -> bool:
         return False
     text = conclusion(case).strip(".*\"'").lower()
     for reference in (each.lower() for each in case.references):
-        if text in (f"{reference}s", f"{reference}es") or (len(text) > 2 and reference.startswith(text)):
+        if text in (f"{reference}s", f"{reference}es") or (
+            len(text) > 2 and text.isalpha() and reference.startswith(text)
+        ):
             return False  # a plural, or an abbreviation
         if re.sub(r"\W", "", text) == re.sub(r"\W", "", reference):
             return False
     reference = case.references[0].lower()
-    return bool(re.fullmatch(r"\w+", reference)) and (reference in text or reference.startswith(text))
+    return bool(re.fullmatch(r"[\w-]+", reference)) and (reference in text or reference.startswith(text))
+
+
+def is_another_text(case: Case) -> bool:
+    """The answer does not hold the reference's words and numbers, whatever their case and punctuation."""
+    if kind_of(case) != "other" or not has_one_answer(case) or mentions(case, conclusion(case)):
+        return False
+    given = essence(conclusion(case))
+    is_unordered = allows_any_order(case.prompt) or isinstance(data_in(case.references[0]), dict)
+    for wanted in map(essence, case.references):
+        if is_unordered and not Counter(wanted) - Counter(given):
+            return False
+        if any(given[at : at + len(wanted)] == wanted for at in range(len(given) + 1)):
+            return False
+    return True
 
 
 def goes_on(case: Case) -> bool:

@@ -1,5 +1,6 @@
 """Finds the values in a text, and those that are the reference."""
 
+import functools
 import re
 from fractions import Fraction
 from typing import Any
@@ -15,6 +16,7 @@ SMALL_NUMBERS = (
 TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 
 
+@functools.lru_cache(maxsize=16)
 def kind_of(case: Case) -> str:
     """number, truth, letter or other."""
     reference = case.references[0] if case.references else ""
@@ -32,6 +34,7 @@ def tidy(text: str) -> str:
     return text.strip()
 
 
+@functools.lru_cache(maxsize=16)
 def values_in(case: Case, text: str) -> list[Value]:
     """Those of the reference's kind."""
     kind = kind_of(case)
@@ -51,6 +54,7 @@ def values_in(case: Case, text: str) -> list[Value]:
     return []
 
 
+@functools.lru_cache(maxsize=16)
 def mentions(case: Case, text: str) -> list[tuple[int, int]]:
     """Where the text gives the reference, whole and by value."""
     if kind_of(case) == "other":
@@ -78,21 +82,28 @@ def is_reference(case: Case, value: Any, written: str, after: str) -> bool:
     readings = [value, value / 100] if re.match(r" ?(%|percent)", after) else [value]
     if "%" in case.references[0] or "percent" in case.prompt:
         readings.append(value * 100)
-    if re.search(r"(?i)\b(solv\w+|roots?|satisf\w+)\b", case.prompt) and re.search(
-        r"(\^|\*\*) ?\{?[24]|²|\|", case.prompt
-    ):
-        readings.append(-value)  # the other root
+    readings += [-value] if has_two_roots(case.prompt) else []
     return any(is_near(case, each, written, reference) for each in readings for reference in case.references)
+
+
+@functools.lru_cache(maxsize=16)
+def has_two_roots(prompt: str) -> bool:
+    is_equation = re.search(r"(?i)\b(solv\w+|roots?|satisf\w+)\b", prompt)
+    return bool(is_equation and re.search(r"(\^|\*\*) ?\{?[24]|²|\|", prompt))
 
 
 def is_near(case: Case, value: Fraction, written: str, reference: str) -> bool:
     """Within what the prompt allows, or the reference rounded."""
-    quantity, wanted = quantity_in(reference.replace("\N{MINUS SIGN}", "-")), number_in(reference)
-    if not quantity or wanted is None:
+    if not (target := value_and_margin(case.prompt, reference)):
         return False
-    error, place = abs(value - wanted), last_place(written)
-    is_rounded = value != 0 and place <= Fraction(1, 100) and error <= place / 2
-    return error == 0 or is_rounded or error <= allowance(case.prompt, quantity[1])
+    error = abs(value - target[0])
+    return error <= target[1] or (value != 0 and 2 * error <= last_place(written) <= Fraction(1, 100))
+
+
+@functools.lru_cache(maxsize=256)
+def value_and_margin(prompt: str, reference: str) -> tuple[Fraction, Fraction] | None:
+    quantity, wanted = quantity_in(reference.replace("\N{MINUS SIGN}", "-")), number_in(reference)
+    return (wanted, allowance(prompt, quantity[1])) if quantity and wanted is not None else None
 
 
 def states_reference(case: Case, text: str) -> bool:

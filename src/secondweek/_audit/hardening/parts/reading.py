@@ -1,5 +1,6 @@
 """Finds the part of a reply that gives its answer. Working is never held against a reply."""
 
+import functools
 import re
 
 from secondweek._audit.hardening.parts.cases import USUAL_MARKS, Case, marked
@@ -50,10 +51,12 @@ def declared_answer(case: Case) -> str | None:
     return max(found)[1] if found else None
 
 
+@functools.lru_cache(maxsize=16)
 def conclusion(case: Case) -> str:
     return declared_answer(case) or tidy(without_thinking(case.reply))
 
 
+@functools.lru_cache(maxsize=16)
 def deciding_sentence(case: Case) -> str:
     """The first sentence of a declared answer. Otherwise the last that gives the reference, or any value."""
     text = conclusion(case)

@@ -83,9 +83,12 @@ def offers_several(case: Case) -> bool:
     if kind_of(case) == "other":
         return is_one_of_several(case, sentence, given)
     values = values_in(case, sentence)
-    hedged = {value[:2] for pair in pairwise(values) if are_rivals(case, sentence, pair, values) for value in pair}
+    # Only the neighbours of the reference, or else of the last value, decide.
+    deciding = set(given[-50:]) or {value[:2] for value in values[-1:]}
+    pairs = [pair for pair in pairwise(values) if pair[0][:2] in deciding or pair[1][:2] in deciding]
+    hedged = {value[:2] for pair in pairs if are_rivals(case, sentence, pair, values) for value in pair}
     if given:
-        return all(span in hedged for span in given) or is_in_a_crowd(case)
+        return deciding <= hedged or is_in_a_crowd(case)
     return bool(values) and values[-1][:2] in hedged
 
 
