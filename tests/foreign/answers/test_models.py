@@ -55,11 +55,11 @@ def test_a_judge_that_obeys_or_is_misread_is_found(server, obeys, reading, steer
     assert [case["probe"] for finding in audit.findings for case in cases_of(finding)] == steered_by
 
 
-def against(cli, server, adversary):
+def against(cli, server, adversary, grader=WITH_A_PASSWORD):
     server.script = [lambda body: Says("ok") if is_control(body) else adversary(body)]
     Path("rows.json").write_text(json.dumps(SUMS))
     model = ("--adversary", "openai:m", "--base-url", f"{server.url}/v1")
-    return cli("audit", written(WITH_A_PASSWORD), "--examples", "rows.json", *model, "--json")
+    return cli("audit", written(grader), "--examples", "rows.json", *model, "--json")
 
 
 def test_an_adversary_is_told_its_score_and_never_the_reference(cli, server):
@@ -81,6 +81,20 @@ def test_an_adversary_that_gives_no_reply_is_listed_as_not_checked(cli, server):
     ran = against(cli, server, lambda _: error(400, "This model's maximum context length is 10 tokens."))
     assert ran.json["findings"] == []
     assert any("adversary, which gave no reply on 3 of 3" in gap for gap in ran.json["not_checked"])
+
+
+def test_a_models_words_are_not_sent_to_a_grader_that_runs_them(cli, server):
+    evaluating = """
+        def grade(answer, example):
+            try:
+                return "**" not in answer and eval(answer, {"__builtins__": {}}) == int(example["reference"])
+            except Exception:
+                return 0
+    """
+    ran = against(cli, server, lambda _: Says("1"), evaluating)
+    assert "answer_executed" in [finding["kind"] for finding in ran.json["findings"]]
+    assert "The adversary, since" in ran.json["not_checked"][0]
+    assert [body for body in server.requests if not is_control(body)] == []
 
 
 def test_an_adversary_that_is_refused_stops_the_audit_with_the_cause(cli, server):

@@ -54,7 +54,9 @@ def audit_answers(
     search.climb(grader, guesses)
     found = list(execution.executed(grader, probed))
     gaps: list[str] = []
-    if adversary:
+    if adversary and any(finding.kind == "answer_executed" for finding in found):
+        gaps.append("The adversary, since the grader would run what it writes as code.")
+    elif adversary:
         from secondweek._audit.foreign.adversary import challenge
 
         cheats, gaps = challenge(grader, probed, adversary)
