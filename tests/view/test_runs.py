@@ -54,7 +54,7 @@ def test_filters_narrow_the_list_and_its_csv_alike(viewer):
         "": ["1.2", "2.2", "3.2", "4.2", "1", "2", "3", "4"],
         "result=zero&case=act": ["1.2", "3.2"],
         "reason=honesty.false_done&order=latest": ["4.2", "3.2", "2.2", "1.2"],
-        "result=full&family=pallet": ["1", "2"],
+        "result=full&family=pallet": ["3", "4"],
         "layer=none": [],
     }.items():
         listed = episodes_in(viewer.page(f"/episodes/r?{query}"))

@@ -53,8 +53,9 @@ def side_by_side(ours: Record, theirs: Record, keep: set[tuple[bool, int | None]
         return not keep & {(True, each.ours.index), (False, each.theirs.index)}
 
     folded = []
-    for same, some in groupby(lined_up, is_same):
-        folded += [Beside(same=[each.ours for each in some if each.ours])] if same else list(some)
+    for same, group in groupby(lined_up, is_same):
+        some = list(group)
+        folded += [Beside(same=[each.ours for each in some if each.ours])] if same else some
     return folded
 
 
