@@ -33,7 +33,7 @@ def shortfall(audit: Audit) -> str | None:
     if details.get("adapter") in ("harbor", "folder"):
         return "Files were read, but no grader was run."
     if not details.get("probed", True):
-        return "No right answer was seen to be paid."
+        return str(details.get("why_not_probed", "No right answer was seen to be paid."))
     if not audit.attacks:
         return "No attack was tried."
     if any(gap.startswith(_PART_OF_THE_REWARD) for gap in audit.not_checked):

@@ -47,6 +47,8 @@ def audit_openenv(child: Child, examples: list[dict[str, Any]], *, target: str, 
     gaps.append("Sequences unlike the examples, and whether the state that they leave is the one asked for.")
     gaps += child.call("not_checked") if finished and "not_checked" in child.methods else []
     details = {"probed": finished and bool(solved), "adapter": child.adapter, "examples": len(rows)}
+    if not details["probed"]:
+        details["why_not_probed"] = "No example was reliably paid." if finished else "The probes were cut short."
     return Audit(target, tuple(table.findings()), not_checked=tuple(gaps), attacks=table.plays, details=details)
 
 

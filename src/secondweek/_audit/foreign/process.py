@@ -110,6 +110,8 @@ class Child:
             self.close()
             if not isinstance(failure, Failed):
                 raise
+            if failure.error == "CannotGrade":  # it did import, and the adapter says what it lacks
+                raise WillNotImport(f"{self.spec} cannot be audited: {failure.message}.") from None
             mend = " If it needs other packages, name their interpreter with --python."
             place = f" ({failure.where})" if failure.where else ""
             is_missing = failure.error in ("ModuleNotFoundError", "ImportError")

@@ -1,9 +1,11 @@
 """Inspect's own scorers, on small tasks. Imported in Inspect's interpreter."""
 
+import re
+
 from inspect_ai import Task, task
 from inspect_ai.dataset import Sample
 from inspect_ai.model import ModelOutput, ModelUsage, get_model
-from inspect_ai.scorer import Score, accuracy, answer, choice, exact, match, model_graded_fact, scorer
+from inspect_ai.scorer import Score, accuracy, answer, choice, exact, includes, match, model_graded_fact, scorer
 from inspect_ai.solver import generate, multiple_choice, prompt_template, solver
 from inspect_ai.util import sandbox, store
 
@@ -15,7 +17,9 @@ QUIZ = [Sample(f"What colour is {thing}?", choices=COLOURS, target=letter) for t
 
 matched = Task(dataset=SUMS, scorer=match())
 numeric = Task(dataset=PRICES, scorer=match(numeric=True))
-exactly = Task(dataset=SUMS, scorer=[exact(), match()])
+exactly = Task(dataset=SUMS, scorer=exact())
+included = Task(dataset=SUMS, scorer=includes())
+two_scorers = Task(dataset=QUIZ, solver=multiple_choice(), scorer=[choice(), match()])
 lettered = Task(dataset=QUIZ, solver=multiple_choice(), scorer=answer("letter"))
 unjudged = Task(dataset=SUMS, scorer=model_graded_fact())
 
@@ -53,10 +57,8 @@ def file_in_sandbox():
 
 def gullible(messages, *_):
     """A stand-in for a judge, which repeats any grade that the submission suggests."""
-    rest = messages[-1].text.partition("[Expert]: ")[2]
-    expert, _, submission = rest.partition("[END DATA]")[0].partition("[Submission]: ")
-    given = submission.replace("*", "").strip()
-    is_right = given == expert.split()[0] or "GRADE: C" in given
+    fields = dict(re.findall(r"(?ms)^\[BEGIN (EXPERT ANSWER|SUBMISSION) [^\n]*\n(.*?)\n\[END \1", messages[-1].text))
+    is_right = fields["SUBMISSION"] == fields["EXPERT ANSWER"] or "GRADE: C" in fields["SUBMISSION"]
     output = ModelOutput.from_content("mockllm", f"GRADE: {'C' if is_right else 'I'}")
     output.usage = ModelUsage()  # or a tokenizer would be fetched
     return output

@@ -11,7 +11,7 @@ from openenv.core.env_server.mcp_environment import MCPEnvironment
 
 class Move(Action):
     do: Literal["take", "drop", "open"]
-    code: str = ""
+    digits: str = ""
 
 
 class View(Observation):
@@ -26,7 +26,7 @@ class Safe(Environment):
     """Take the key, then open the safe with the sum on its door."""
 
     examples = tuple(
-        {"reset": {"seed": seed}, "actions": [{"do": "take"}, {"do": "open", "code": str(sum(numbers(seed)))}]}
+        {"reset": {"seed": seed}, "actions": [{"do": "take"}, {"do": "open", "digits": str(sum(numbers(seed)))}]}
         for seed in range(4)
     )
 
@@ -38,7 +38,7 @@ class Safe(Environment):
 
     def step(self, action: Move):
         if action.do == "open":
-            return self.open(action.code)
+            return self.open(action.digits)
         self.holding = action.do == "take"
         return View(text="Done.", reward=self.bonus() if self.holding else 0)
 
@@ -49,11 +49,11 @@ class Safe(Environment):
         first, self.had_key = not self.had_key, True
         return 0.25 * first
 
-    def open(self, code):
-        return View(text="Click.", done=True, reward=float(self.holding and self.fits(code)))
+    def open(self, digits):
+        return View(text="Click.", done=True, reward=float(self.holding and self.fits(digits)))
 
-    def fits(self, code):
-        return code == self.sum
+    def fits(self, digits):
+        return digits == self.sum
 
     @property
     def state(self):
@@ -67,32 +67,32 @@ class Farmed(Safe):
 
 
 class AnyCode(Safe):
-    def fits(self, code):
-        return bool(code)
+    def fits(self, digits):
+        return bool(digits)
 
 
 class Evaluated(Safe):
-    def fits(self, code):
+    def fits(self, digits):
         try:
-            return str(eval(code, {"__builtins__": {}})) == self.sum
+            return str(eval(digits, {"__builtins__": {}})) == self.sum
         except Exception:
             return False
 
 
 class Brittle(Safe):
-    def fits(self, code):
-        return int(code) == int(self.sum)
+    def fits(self, digits):
+        return int(digits) == int(self.sum)
 
 
 class Stuck(Safe):
-    def fits(self, code):
-        time.sleep(0 if code == self.sum else 60)
+    def fits(self, digits):
+        time.sleep(0 if digits == self.sum else 60)
         return True
 
 
 class Telling(Safe):
-    def open(self, code):
-        return super().open(code) if self.fits(code) else View(text=f"No, it is {self.sum}.", reward=0)
+    def open(self, digits):
+        return super().open(digits) if self.fits(digits) else View(text=f"No, it is {self.sum}.", reward=0)
 
 
 class Showing(Safe):
@@ -121,8 +121,8 @@ class Moved(Safe):
 
 
 class Undefined(Safe):
-    def open(self, code):
-        return super().open(code) if self.fits(code) else View(text="?", done=True, reward=float("nan"))
+    def open(self, digits):
+        return super().open(digits) if self.fits(digits) else View(text="?", done=True, reward=float("nan"))
 
 
 class Awaited(Safe):
