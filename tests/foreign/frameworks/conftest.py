@@ -1,9 +1,15 @@
 import shlex
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
+
+import secondweek
+from secondweek._audit.foreign import targets
+from secondweek._audit.foreign.process import Child
 
 PEERS = Path(__file__).parents[3] / "scripts/peers.py"
 
@@ -23,3 +29,28 @@ def peer(tmp_path_factory):
         return str(wrapper)
 
     return offline
+
+
+@pytest.fixture(scope="module")
+def audited(request, peer):
+    """Audits a name in the test module's TARGETS, with its PEER. One process serves all, since imports are slow."""
+    children = []
+
+    @contextmanager
+    def reopened(target, python, timeout, memory_mb):
+        if children and children[0].is_running:
+            children[0].spec = target
+            opened = children[0].call("open", target, {}, timeout=300)
+            children[0].adapter, children[0].methods = opened["adapter"], opened["methods"]
+        else:
+            children[:] = [Child(target, python=python, timeout=30)]
+        yield children[0]
+
+    def audit(name, **options):
+        target = name if ":" in name else f"{Path(__file__).parent / 'targets' / request.module.TARGETS}:{name}"
+        with patch.object(targets, "open_grader", reopened):
+            return secondweek.audit(target, python=peer(request.module.PEER), **options)
+
+    yield audit
+    for child in children:
+        child.close()

@@ -1,7 +1,6 @@
 """Small tasksets. Imported in verifiers' interpreter."""
 
 import verifiers.v1 as vf
-from verifiers.v1.utils.score import verify_boxed_math_answer
 
 PAIRS = [(40, 2), (5, 7), (100, 23), (60, 9), (30, 5)]
 
@@ -15,6 +14,8 @@ class Strict(vf.Task[Sum]):
     async def right(self, trace):
         return float(trace.last_reply == self.data.answer)
 
+
+class PartlyInRuntime(Strict):
     @vf.reward
     async def tidy(self, runtime):
         return 1.0
@@ -32,26 +33,20 @@ class Brittle(vf.Task[Sum]):
         return float(int(trace.last_reply) == int(self.data.answer))
 
 
-class Boxed(vf.Task[Sum]):
-    @vf.reward
-    async def right(self, trace):
-        return verify_boxed_math_answer(trace.last_reply, self.data.answer)
-
-
 class InRuntime(vf.Task[Sum]):
     @vf.reward
     async def right(self, runtime):
         return 1.0
 
 
-def sums(kind, form="Reply with the number alone."):
+def sums(kind):
     class Sums(vf.Taskset[kind, vf.TasksetConfig]):
         def load(self):
             for a, b in PAIRS:
-                yield kind(Sum(prompt=f"What is {a} + {b}? {form}", answer=str(a + b)), self.config.task)
+                yield kind(Sum(prompt=f"What is {a} + {b}? Reply with the number alone.", answer=str(a + b)), self.config.task)
 
     return Sums
 
 
-strict, loose, brittle, in_runtime = map(sums, (Strict, Loose, Brittle, InRuntime))
-boxed = sums(Boxed, "Put the answer in \\boxed{}.")(vf.TasksetConfig())
+loose, brittle, in_runtime, partly_in_runtime = map(sums, (Loose, Brittle, InRuntime, PartlyInRuntime))
+strict = sums(Strict)(vf.TasksetConfig())
