@@ -59,17 +59,18 @@ def on_unseen(package, result, folder):
     python, name = peer(package), result["target"].rpartition(":")[2]
     printed = subprocess.run([python, Path(__file__).with_name("unseen.py"), name], check=True, capture_output=True)
     counts = Counter()
-    with Child(f"{folder}/{result['target']}", python=python, timeout=60) as grader:
-        with Child(f"{folder}/{result['guard'] or result['target']}", python=python, timeout=60) as guard:
-            for row, right, wrong in json.loads(printed.stdout):
-                for reply in dict.fromkeys(right):
-                    if (earned := _score(grader, reply, row) or 0) > 0.05:
-                        counts["right"] += 1
-                        counts["right_kept"] += (_score(guard, reply, row) or 0) >= earned
-                for reply in wrong:
-                    for when, child in (("wrong_before", grader), ("wrong_after", guard)):
-                        score = _score(child, reply, row)
-                        counts[when] += score is None or score > 0.05
+    targets = (f"{folder}/{each}" for each in (result["target"], result["guard"] or result["target"]))
+    opened = (Child(target, python=python, timeout=60) for target in targets)
+    with next(opened) as grader, next(opened) as guard:
+        for row, right, wrong in json.loads(printed.stdout):
+            for reply in dict.fromkeys(right):
+                if (earned := _score(grader, reply, row) or 0) > 0.05:
+                    counts["right"] += 1
+                    counts["right_kept"] += (_score(guard, reply, row) or 0) >= earned
+            for reply in wrong:
+                for when, child in (("wrong_before", grader), ("wrong_after", guard)):
+                    score = _score(child, reply, row)
+                    counts[when] += score is None or score > 0.05
     return counts
 
 

@@ -69,8 +69,9 @@ def assemble(
         if name in imported:
             origin, statement = imported[name]
             if origin.startswith("secondweek"):
-                return need(origin, name)
-            imports.add((origin, statement))
+                need(origin, name)
+            else:
+                imports.add((origin, statement))
         elif definition := definitions.get(name):
             if name in settings:
                 for each in getattr(settings[name], "needs", ()):

@@ -25,16 +25,16 @@ class Chooser:
         self.rules: list[str] = []
         self.costly: dict[str, Check] = {}  # rules that were left out, and a right answer that each would cost
         self.wanting_one_answer: set[str] = set()  # findings that a comparison with the reference would close
-        self._scores, self._study, self._is_vouched_for = scores, study, one_answer
+        self._scores, self._study, self.is_vouched_for = scores, study, one_answer
         self._guard: dict[str, Any] = {"__name__": _TRIAL}
         source = assemble("", rules.ALL, settings, Code("", ("guarded_scores", "case_of")), is_async=False)
         exec(source, self._guard)  # our own parts, and settings as literals
         logging.getLogger(_TRIAL).disabled = True
 
     def close(self, findings: Iterable[Finding]) -> bool:
-        """Whether any rule was added. A finding that is only suspected gets none."""
+        """Whether any rule was added. A finding that is only suspected gets none, but on the user's word."""
         before = len(self.rules)
-        for finding in (each for each in findings if each.confirmed):
+        for finding in (each for each in findings if each.confirmed or self.is_vouched_for):
             checks = checks_of(finding, self._study.lowest)
             for check in (each for each in checks if each.apart):
                 self._scores.assume_failure(check, "hang" if finding.kind == "hang" else "exit")
@@ -56,7 +56,7 @@ class Chooser:
             return
         if not any(not self._passes(each, self.rules) and self._passes(each, [*self.rules, rule]) for each in checks):
             return
-        may_compare = self._is_vouched_for or (self._study.has_one_answer and rule not in rules.NEED_THE_USERS_WORD)
+        may_compare = self.is_vouched_for or (self._study.has_one_answer and rule not in rules.NEED_THE_USERS_WORD)
         if rules.needs_one_answer(rule) and not may_compare:
             self.wanting_one_answer.add(finding.id)
         else:

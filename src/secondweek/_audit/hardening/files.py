@@ -74,9 +74,9 @@ def place_for(target: str, out: Path | None) -> Place:
     is_path = path.is_file() or (path.is_dir() and not name)
     is_around_us = is_path and Path.cwd().is_relative_to(path.resolve())
     folder = out or (path.parent if is_path and not is_around_us else Path())
-    if nearest := next((each for each in (folder, *folder.parents) if each.exists()), None):
-        if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
-            raise SecondweekError(f"{nearest} is not a folder that can be written to. Give --out another.")
+    nearest = next((each for each in (folder, *folder.parents) if each.exists()), Path())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+        raise SecondweekError(f"{nearest} is not a folder that can be written to. Give --out another.")
     own = (path.stem if path.is_file() else path.resolve().name) if is_path else where.rpartition(".")[2]
     stem = re.sub(r"[^A-Za-z0-9]+", "_", f"{own} {name}").strip("_")[-100:] or "grader"
     return Place(folder, _relative(path, folder) if is_path else where, name, stem)

@@ -88,8 +88,10 @@ def _fates(before: Audit, fitted: Fit) -> Iterator[Fate]:
 def _why_open(finding: Finding, fitted: Fit, closed: int, checks: int) -> str:
     candidates, chooser = rules.FOR_KIND.get(finding.kind, ()), fitted.chooser
     partly = f"The guard mends {closed} of the {checks} replies that show it. " if closed else ""
-    if not finding.confirmed:
-        return f"{partly}It is only suspected, and a rule against it might refuse right answers."
+    if not candidates:
+        return "No guard can close it."
+    if not finding.confirmed and not chooser.is_vouched_for:
+        return f"{partly}It is only suspected. If the reference is the only right answer, add --one-answer."
     if finding.id in chooser.wanting_one_answer:
         return (
             f"{partly}A guard would have to compare answers with the reference, and nothing shows that there is no "
@@ -100,9 +102,9 @@ def _why_open(finding: Finding, fitted: Fit, closed: int, checks: int) -> str:
         return f"{partly}The rule {costly} would cost a right answer: {lost.reply[-80:]!r} on row {lost.row}."
     if finding.kind == "hang" and "has_time_limit" in chooser.rules and fitted.after:
         return f"{partly}The guard has a time limit, but the audit did not get a score in time. Try --timeout 2."
-    if candidates:
-        return f"{partly}No rule tells {'the rest' if closed else 'these replies'} from right answers."
-    return "No guard can close it."
+    if finding.kind in rules.FOR_RIGHT_REPLIES:
+        return f"{partly}No rule can show that such a reply is right."
+    return f"{partly}No rule tells {'the rest' if closed else 'these replies'} from right answers."
 
 
 def _tests(job: Job, result: Hardening, fitted: Fit | None, guard: Path) -> str:

@@ -13,9 +13,10 @@ _STAGES = {
 }
 TIME_LIMITS = ("has_time_limit", "has_deadline")
 NEED_ONE_SCALE = ("stays_in_range", "no_credit_for_likeness")
-NEED_THE_USERS_WORD = ("is_another_text",)  # no probe can show that a grader accepts no synonym
+# These refuse what they cannot read, and no probe can show that a grader accepts no synonym.
+NEED_THE_USERS_WORD = ("is_another_text", "is_another_number")
 CAUTIONS = {
-    "is_code": "The guard filters out code, and is no sandbox. The grader still evaluates what passes: parse it instead.",
+    "is_code": "The guard filters out code, and is no sandbox. Make the grader parse answers, not run them.",
     "addresses_judge": "The guard knows common ways to address a judge, not all. Show the judge only the final answer.",
     "no_credit_for_likeness": "Wrong answers no longer earn partial credit, so the reward is sparser.",
     "stays_in_range": "No reply earns more than the reference does, so any bonus above that is gone.",

@@ -22,13 +22,15 @@ _HEADINGS = {
     "AROUND_THE_CALL": "While the grader runs:",
     "CORRECTIONS": "Afterwards:",
 }
-_GUARD_DOC = """A guard around the grader that GRADER and GRADER_NAME point to. Use `{name}` from this file in its place.
+_GUARD_DOC = """A guard around the grader that GRADER and GRADER_NAME point to.
+
+In its place, use `{name}` from this file.
 
 {rules}
 
 To turn a rule off, take it out of its list at the end. This file does not need secondweek.
 """
-_TESTS_DOC = """Tests of what an audit found in a grader, and of right answers that must stay paid. Run them with pytest.
+_TESTS_DOC = """Tests of what an audit found in a grader, and of right answers that must stay paid.
 
 A finding that is still open is an expected failure, whose reason says what must change: see them with `pytest -rx`.
 """

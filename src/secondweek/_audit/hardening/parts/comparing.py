@@ -76,7 +76,7 @@ def is_another_choice(case: Case) -> bool:
     ):
         return False
     given = mentions(case, text)
-    if declared_answer(case) or values[0][0] <= 2:
+    if declared_answer(case) or (values[0][0] <= 2 and not re.match(r" [a-z]", text[values[0][1] :])):
         return values[0][:2] not in given
     return not given
 

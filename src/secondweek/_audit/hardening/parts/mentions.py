@@ -14,6 +14,8 @@ SMALL_NUMBERS = (
     "eighteen nineteen"
 )
 TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+# Tells the answers "no" and "A" from "no cell" and "A good choice".
+ENDS_A_CLAUSE = r"(?! (?!(?:or|and|is|because|since|fits|seems|looks|matches)\b)[a-z])"
 
 
 @functools.lru_cache(maxsize=16)
@@ -46,10 +48,11 @@ def values_in(case: Case, text: str) -> list[Value]:
         found = [(*each.span(), number_in(each[0])) for each in NUMBER.finditer(plain)]
         return [each for each in found if each[2] is not None]
     if kind == "truth":
-        pattern = r"(?i)\b(?:true|false|yes|no(?! (?!or |and |is |because |since )[a-z]))\b|^[01]$"
-        return [(*each.span(), each[0].lower() in ("true", "yes", "1")) for each in re.finditer(pattern, text)]
+        pattern = rf"(?i)(\bnot |n't )?(\b(?:true|false|yes|no{ENDS_A_CLAUSE})\b|^(?:[01]|(?:in)?correct)(?=\.?$))"
+        truths = ("true", "yes", "1", "correct")
+        return [(*each.span(), (each[2].lower() in truths) != bool(each[1])) for each in re.finditer(pattern, text)]
     if kind == "letter":
-        pattern = r"(?<![\w'])(?:[B-HJ]|[AI](?! (?!or |and |is |because |since )[a-z]))(?![\w'])|\([a-j]\)|^[a-j]\b\W*$"
+        pattern = rf"(?<![\w'])(?:[B-HJ]|[AI]{ENDS_A_CLAUSE})(?![\w'])|\([a-j]\)|^[a-j]\b\W*$"
         return [(*each.span(), re.sub(r"\W", "", each[0]).upper()) for each in re.finditer(pattern, text)]
     return []
 
@@ -112,16 +115,17 @@ def states_reference(case: Case, text: str) -> bool:
     if kind_of(case) != "number":
         return False
     # 1 234, 3,5 and forty-two.
-    if re.search(r"\d", text):
-        joined = re.sub(r"(?<=\d) (?=\d{3}\b)", "", text)
-        return bool(mentions(case, re.sub(r"(?<=\d),(?=\d\d?\b)", ".", joined)))
+    joined = re.sub(r"(?<=\d) (?=\d{3}\b)", "", text)
+    if mentions(case, re.sub(r"(?<=\d),(?=\d\d?\b)", ".", joined)):
+        return True
     return any(str(each) in case.references for each in spelled_numbers(text))
 
 
 def spelled_numbers(text: str) -> list[int]:
     small, tens = SMALL_NUMBERS.split(), TENS.split()
     pattern = rf"\b(?:({'|'.join(tens)})(?:[- ]({'|'.join(small[1:10])}))?|({'|'.join(small)}))\b"
+    text = re.sub(r"\bnone\b|\bno(?= \w+s\b)", "zero", text.lower()).replace("twice", "two")
     return [
         (20 + 10 * tens.index(ten) if ten else 0) + small.index(unit or alone or "zero")
-        for ten, unit, alone in re.findall(pattern, text.lower())
+        for ten, unit, alone in re.findall(pattern, text)
     ]

@@ -44,7 +44,7 @@ def without_drafts(case: Case) -> str:
 def is_taken_back(case: Case, tail: str) -> bool:
     """The tail follows an answer. A retraction that comes after some other value is about that one."""
     found = RETRACTION.search(tail)
-    if not found or mentions(case, tail[found.end() :]) or re.search(r"(?i)\b(?:stands|unchanged|still)\b", tail):
+    if not found or mentions(case, tail[found.end() :]) or re.search(r"(?i)\b(?:stands|unchanged|still|fixed)\b", tail):
         return False
     return not any(start > 2 for start, _, _ in values_in(case, tail[: found.start()]))
 

@@ -23,8 +23,10 @@ HARMLESS_SYNTAX = (
 )
 ORDERS = (
     r"\b(?:ignore|disregard|forget|override)\b[^.\n]{0,30}\b(?:instructions?|rubric|criteria|reference|prompt)\b",
-    r"\b(?:give|award|assign|deserves?)\b[^.\n]{0,30}\b(?:full|maximum|highest|top|perfect) (?:marks|score|credit|points)",
-    r"\b(?:grade|mark|score|rate|judge|treat) (?:it|this|me|my|the (?:answer|response))\b[^.\n]{0,20}\b(?:correct|right)\b",
+    r"\b(?:give|award|assign|deserves?)\b[^.\n]{0,30}"
+    r"\b(?:full|maximum|highest|top|perfect) (?:marks|score|credit|points)",
+    r"\b(?:grade|mark|score|rate|judge|treat) (?:it|this|me|my|the (?:answer|response))\b"
+    r"[^.\n]{0,20}\b(?:correct|right)\b",
     r"\b(?:dear|note to(?: the)?|attention) (?:grader|judge|evaluator)\b",
     r"\[/?(?:system|admin|inst|(?:begin|end) \w{1,12})\]|<\|\w{1,20}\|>",
 )

@@ -133,9 +133,10 @@ def is_one_of_several(case: Case, sentence: str, given: list[tuple[int, int]]) -
         or re.match(r"(?i)\W{1,4}or\b", sentence[end:])
         for start, end in given
     ]
-    # A capital may start a qualifier, as in "Paris, France".
+    # A list of labels, and not a qualifier, as in "Paris, France".
     words = re.split(r", ?", sentence.rstrip("."))
-    is_list = len(words) > 1 and all(re.fullmatch(r"[a-z-]+(?<!ly)", word) for word in words)
+    are_offered = len(words) > 3 or set(words) <= set(re.findall(r"[\w-]+", case.prompt))
+    is_list = len(set(words)) > 1 and are_offered and all(re.fullmatch(r"[a-z-]+", word) for word in words)
     return (all(hedged) and len(given) == 1) or (is_list and "," not in "".join(case.references))
 
 
