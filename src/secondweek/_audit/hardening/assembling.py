@@ -114,7 +114,8 @@ def _read(module: str) -> tuple[dict[str, Definition], dict[str, tuple[str, str]
     spec = importlib.util.find_spec(module)
     assert spec and spec.origin
     source = spec.loader.get_source(module)  # type: ignore[union-attr]
-    lines, definitions, imported = source.split("\n"), {}, {}
+    lines, definitions = source.split("\n"), {}
+    imported: dict[str, tuple[str, str]] = {}
     for node in ast.parse(source).body:
         if isinstance(node, ast.Import):
             imported |= {each.name.partition(".")[0]: (each.name, "") for each in node.names}

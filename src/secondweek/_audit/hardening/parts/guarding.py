@@ -68,7 +68,8 @@ def guard_function(original: Any, name: str) -> Any:
         call = signature.bind(*arguments, **keywords)
         call.apply_defaults()
         reply, example, *others = call.args
-        case, results = case_of(reply, example), {}
+        case = case_of(reply, example)
+        results: dict[float | None, Any] = {}
 
         async def ask(cases: list[Case]) -> list[float | None]:
             shown = reply if cases[0].reply == case.reply else cases[0].reply

@@ -46,7 +46,7 @@ def guard_scorer(original: Any) -> Any:
 
         async def ask(cases: list[Case]) -> list[float | None]:
             result = await original(state if cases[0].reply == case.reply else replying(state, cases[0].reply), target)
-            value = math.nan if result is None else result.value
+            value: Any = math.nan if result is None else result.value
             first = next(iter(value.values() if isinstance(value, dict) else value)) if is_several(value) else value
             number = float(scorers.value_to_float()(first))
             results.setdefault(None if math.isnan(number) else number, result)
