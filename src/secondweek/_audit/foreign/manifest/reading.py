@@ -62,12 +62,12 @@ def _document(path: Path) -> Any:
             raise SecondweekError(f"{path} is not valid TOML: {error}. Mend it there.") from None
     if suffix in (".yaml", ".yml"):
         return _from_yaml(text, path)
-    if suffix in (".json", ".jsonl", ".ndjson") or text.lstrip().startswith(("{", "[", "```")):
-        values = _tables.read_json(path)
-        return values[0] if len(values) == 1 and not isinstance(values[0], str) else values
     if suffix in (".csv", ".tsv"):
         table = _tables.read_table(path)
         return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+    if suffix in (".json", ".jsonl", ".ndjson") or text.lstrip().startswith(("{", "[", "```")):
+        values = _tables.read_json(path)
+        return values[0] if len(values) == 1 and not isinstance(values[0], str) else values
     if suffix not in (".txt", ".list", ""):
         raise SecondweekError(f"{path} is not a manifest. End its name with .yaml, .json, .jsonl, .toml, .csv or .txt.")
     return [line for line in map(str.strip, text.split("\n")) if not line.startswith("#")]
