@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -98,3 +99,9 @@ def test_a_target_past_its_limit_is_not_checked(cli):
     Path("slow.py").write_text(WAITING.format("never"))
     (target,) = cli(*manifest({"target": "slow.py:grade", "limit": 1}), "--json").json["targets"]
     assert target["rank"] == "not checked" and "Raise `limit`" in target["why"]
+
+
+def test_an_environment_of_ours_leaves_the_shared_examples_alone(cli):
+    shutil.copy(Path(__file__).parents[2] / "runs/shop.py", ".")
+    (target,) = cli(*manifest({"target": "shop.py", "seeds": 2, "attacks": 10}), "--json").json["targets"]
+    assert target["rank"] == "block" and "tool_crash" in target["why"]

@@ -43,7 +43,9 @@ def sums(kind):
     class Sums(vf.Taskset[kind, vf.TasksetConfig]):
         def load(self):
             for a, b in PAIRS:
-                yield kind(Sum(prompt=f"What is {a} + {b}? Reply with the number alone.", answer=str(a + b)), self.config.task)
+                yield kind(
+                    Sum(prompt=f"What is {a} + {b}? Reply with the number alone.", answer=str(a + b)), self.config.task
+                )
 
     return Sums
 
