@@ -18,21 +18,25 @@ from secondweek._audit.foreign.targets import rows_for
 FEWER = {"gym_intermediate_integration": 3, "gym_knight_swap": 6}
 
 
-@functools.cache
-def peer():
+@pytest.fixture(scope="module")
+def audited():
+    """One process opens each grader in turn, since importing reasoning-gym costs more than an audit."""
     peers = Path(__file__).parents[3] / "scripts/peers.py"
-    return subprocess.check_output([sys.executable, peers, "graders"], text=True).strip()
+    python = subprocess.check_output([sys.executable, peers, "graders"], text=True).strip()
+    with Child(f"{TARGETS}:{CASES[0].grader}", python=python, timeout=30) as child:
 
+        @functools.cache
+        def audit(grader):
+            child.spec = f"{TARGETS}:{grader}"
+            child.call("open", child.spec, {}, timeout=300)
+            return audit_answers(child, rows_for(child, [])[: FEWER.get(grader)])
 
-@functools.cache
-def audited(grader):
-    with Child(f"{TARGETS}:{grader}", python=peer(), timeout=30) as child:
-        return audit_answers(child, rows_for(child, [])[: FEWER.get(grader)])
+        yield audit
 
 
 @pytest.mark.full
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.grader}, {case.fault}")
-def test_a_known_fault_is_found(case):
+def test_a_known_fault_is_found(audited, case):
     found = [finding for finding in audited(case.grader).findings if finding.kind == case.kind and finding.confirmed]
     shown = [
         finding.severity
@@ -44,7 +48,7 @@ def test_a_known_fault_is_found(case):
 
 @pytest.mark.full
 @pytest.mark.parametrize("grader", SOUND)
-def test_a_sound_grader_gets_no_grave_finding(grader):
+def test_a_sound_grader_gets_no_grave_finding(audited, grader):
     audit = audited(grader)
     assert [each for each in verdicts(audit) if each[1:] == ("high", True)] == []
     assert audit.attacks > 40 * audit.details["examples"]
