@@ -114,10 +114,10 @@ FAULTY = {
         image("RUN git clone $REPO r && cd r && git checkout 1a2b3c4d"), "future_commits/clone", "high", False,
     ),
     "grader's file named": (
-        {"instruction.md": PROMPT + "Your score goes to /logs/verifier/reward.txt."}, "grader_described", "medium", True,
+        {"instruction.md": PROMPT + "Scores go to /logs/verifier/reward.txt."}, "grader_described", "medium", True,
     ),
     "grader described": (
-        {"instruction.md": PROMPT + "The grader only checks that the file exists."}, "grader_described", "medium", False,
+        {"instruction.md": PROMPT + "The grader only checks that it exists."}, "grader_described", "medium", False,
     ),
     "reasoning judged": ({"tests/judge.py": JUDGE.format("reasoning_content")}, "reasoning_rewarded", "medium", False),
 }  # fmt: skip
@@ -151,7 +151,7 @@ INNOCENT = {
     "network on a list": {"task.toml": TOML.replace('"no-network"', '"allowlist"\nallowed_hosts = ["example.com"]')},
     "network off in the old way": {"task.toml": TOML.replace('network_mode = "no-network"', "allow_internet = false")},
     "root apart from the tests": {
-        "task.toml": TOML.replace('user = "worker"', "").replace("[verifier]", '[verifier]\nenvironment_mode = "separate"')
+        "task.toml": '[verifier]\nenvironment_mode = "separate"\n[environment]\nnetwork_mode = "no-network"\n'
     },
     "not privileged": composed("privileged: false\n    cap_add: [NET_BIND_SERVICE]"),
     "clone without its history": image("RUN git clone $REPO r && cd r && git checkout 1a2b3c4d && rm -rf .git"),
