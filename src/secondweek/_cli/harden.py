@@ -91,7 +91,7 @@ def _print_guard(result: "Hardening") -> None:
         paragraph(
             "Right answers still paid: ",
             f"{right.seen_kept} of {right.seen} that the rules were chosen on, and {right.held_back_kept} of "
-            f"{right.held_back} held back (other forms, and {right.held_back_examples} whole examples).",
+            f"{right.held_back} held back (other forms, and all forms of {right.held_back_examples} of the examples).",
         )
     for note in result.notes:
         paragraph("Note: ", note)

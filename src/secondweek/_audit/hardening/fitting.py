@@ -82,7 +82,7 @@ def fit(job: Job, before: Audit, child: Child, rows: Sequence[Row]) -> Fit:
             break
         result.source, result.name = sources.guard_source(job.place, calling, chooser.rules, settings)
         result.seed += 1
-        job.tell(f"Auditing a guard of {len(chooser.rules)} rules, with seed {result.seed}.")
+        job.tell(f"Auditing the guard, with seed {result.seed}.")
         with job.place.trial(result.source) as draft:
             result.after = job.audit(f"{draft}:{result.name}", result.seed)
         findings = result.after.findings

@@ -30,7 +30,9 @@ def guard_inspect(original: Any, name: str) -> Any:
         task.scorer = [guard_scorer(task.scorer[0]), *task.scorer[1:]]
         return task
 
-    guarded.__signature__ = inspect.Signature() if is_task else inspect.signature(original)  # type: ignore[attr-defined]
+    if is_task:
+        return guarded()
+    guarded.__signature__ = inspect.signature(original)  # type: ignore[attr-defined]
     return inspect_ai.task(name=f"guarded_{name}")(guarded)
 
 
