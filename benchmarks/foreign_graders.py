@@ -12,7 +12,7 @@ MOST_SECONDS, EXAMPLES, RUNS = 10, 20, 3
 GRADERS = """
 import re
 
-def sound(answer, example):
+def exact(answer, example):
     return float(answer.strip() == example["reference"])
 
 def faulty(answer, example):
@@ -22,7 +22,7 @@ def faulty(answer, example):
 def hanging(answer, example):
     while "e99" in answer:
         pass
-    return sound(answer, example)
+    return exact(answer, example)
 """
 
 
@@ -43,7 +43,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "graders.py").write_text(GRADERS)
         Path(folder, "rows.json").write_text(json.dumps(rows))
-        for grader in ("sound", "faulty", "hanging"):
+        for grader in ("exact", "faulty", "hanging"):
             seconds, cpu, calls, findings = sorted(timed(folder, grader) for _ in range(RUNS))[RUNS // 2]
             print(f"{grader}: {seconds:.1f} s, {cpu:.1f} s of CPU, {calls:,} calls, {findings} findings")
             slowest = max(slowest, seconds)
