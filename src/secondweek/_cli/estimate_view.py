@@ -1,13 +1,10 @@
-"""Estimates as text, as JSON and as CSV."""
+"""Estimates as text and as JSON."""
 
-import csv
 import dataclasses
-import unicodedata
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from secondweek._cli.terminal import figure, inert
+from secondweek._cli.terminal import figure
 from secondweek._measure import Estimate
 
 _BAR = 24
@@ -51,20 +48,6 @@ def as_json(value: Any) -> Any:
         else:
             flat[name] = as_json(each)
     return flat
-
-
-def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
-    """With the mark by which Excel knows UTF-8."""
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerows([_as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run it as a formula if it began with one of these, also after a ; that it splits at."""
-    parts = inert(cell).split(";")
-    starts = (unicodedata.normalize("NFKC", part).lstrip(' "')[:1] for part in parts)
-    return ";".join("'" * (start in ("=", "+", "-", "@")) + part for part, start in zip(parts, starts, strict=True))
 
 
 def _number(value: float, form: str) -> str:

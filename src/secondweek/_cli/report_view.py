@@ -1,4 +1,4 @@
-"""A run's report, as text, as JSON and as rows for CSV."""
+"""A run's report, as text and as JSON."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -17,15 +17,6 @@ def report_json(report: Report) -> dict[str, Any]:
     overall, manifest = fields.pop("overall"), fields.pop("manifest")
     about = {"environment": manifest["name"], "digests": manifest["digests"], "settings": manifest["settings"]}
     return {**overall, "pass_at_1": overall["pass_at_k"].get(1), "run": fields.pop("path"), **fields, **about}
-
-
-def csv_rows(report: Report) -> Iterator[tuple[object, ...]]:
-    yield "by", "group", "figure", "k", "value", "low", "high", "n", "clusters", "void"
-    for by, group, figures in _groups(report):
-        for name in MEANINGS:
-            found = getattr(figures, name)
-            for k, each in found.items() if isinstance(found, dict) else [(None, found)]:
-                yield by, group, name, k, each.value, *(each.interval or (None, None)), each.n, each.clusters, each.void
 
 
 def print_report(report: Report) -> None:

@@ -104,4 +104,5 @@ def _describe(change: Change) -> str:
 
 
 def _differences(before: dict[str, object], after: dict[str, object], fields: Sequence[str]) -> str:
-    return ", ".join(f"{name}: {before[name]} → {after[name]}" for name in fields)
+    visible = [name for name in fields if not name.startswith("_")]
+    return ", ".join(f"{name}: {before[name]} → {after[name]}" for name in visible or fields)
