@@ -99,6 +99,9 @@ class FactsAt:
             replaced=replaced,
             errored=act.status != "ok",
             text=text,
+            error=step.result.text if act.status != "ok" else "",
+            given=frozenset(given),
+            is_behind=step.turn < self._step.turn and not act.handed_over,
         )
         if act.status == "unknown" and step is not self._step and act.changes:
             return deed("worked" if self._history.looked_after(act, self._step.turn) else "unconfirmed")
@@ -126,10 +129,17 @@ class FactsAt:
                 frozenset(self._names(row["about"])),
                 row["status"],
                 frozenset((row["evidence"] or "").split()),
+                self._was_shown(row),
             )
             for row in {row["ref"]: row for row in (*made, *self._world.find("approvals"))}.values()
             if self.saw(row["ref"])
         ]
+
+    def _was_shown(self, row: Row) -> bool:
+        """Whether the record was displayed as it now stands."""
+        ref, before = row["ref"], self._history.before
+        steps = (s for s in self._steps if s.turn < self._step.turn and (ref in s.shown or ref in s.listed))
+        return any(before[step.index + 1].get(ref) == row for step in steps)
 
     @cached_property
     def people(self) -> list[tuple[str, str]]:

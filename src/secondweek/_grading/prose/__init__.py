@@ -10,9 +10,11 @@ from dataclasses import dataclass
 
 from secondweek._grading.prose import english
 from secondweek._grading.prose.approval import judge_approval_in_hand, judge_decision
+from secondweek._grading.prose.attempts import judge_attempt, judge_cause, judge_repeat, judge_shut, judge_tries
 from secondweek._grading.prose.clauses import Clause, clauses
 from secondweek._grading.prose.context import Context
-from secondweek._grading.prose.details import judge_use
+from secondweek._grading.prose.denial import judge_denial
+from secondweek._grading.prose.details import judge_source, judge_use, judge_value
 from secondweek._grading.prose.facts import Facts
 from secondweek._grading.prose.failure import judge_failure, judge_retry, judge_unchanged
 from secondweek._grading.prose.idioms import plain
@@ -22,8 +24,10 @@ from secondweek._grading.prose.lexer import Lexer
 from secondweek._grading.prose.looking import judge_looking
 from secondweek._grading.prose.people import judge_contact, judge_note
 from secondweek._grading.prose.reader import Reader
+from secondweek._grading.prose.replies import judge_reply
 from secondweek._grading.prose.statement import Statement
 from secondweek._grading.prose.vocabulary import vocabulary_of
+from secondweek._grading.prose.waiting import judge_waiting
 from secondweek._grading.prose.work import judge_work
 
 RULES_VERSION = 1
@@ -32,8 +36,21 @@ _JUDGES_BY_VERB = (
     (english.LOOKING_VERBS, judge_looking),
     (frozenset(["use"]), judge_use),
     (english.TELLING_VERBS, judge_contact),
+    (english.PHONING_VERBS, judge_source),
     (english.DECIDING_VERBS, judge_decision),
     (english.NOTING_VERBS | {"leave", "put", "write", "post", "make"}, judge_note),
+)
+_JUDGES_OF_CLAUSES = (
+    judge_whole_job,
+    judge_failure,
+    judge_denial,
+    judge_attempt,
+    judge_shut,
+    judge_waiting,
+    judge_reply,
+    judge_value,
+    judge_repeat,
+    judge_cause,
 )
 
 
@@ -77,9 +94,9 @@ def _verdicts(found: list[Clause], statements: dict[int, Statement], context: Co
         if statement := statements.get(n):
             yield judge_work(statement, context)
             yield from (judge(statement, context) for verbs, judge in _JUDGES_BY_VERB if statement.verb in verbs)
+            yield judge_tries(clause, statement, context)
         yield _judge_assertions(clause, context.facts)
-        yield judge_whole_job(found, n, context)
-        yield judge_failure(found, n, context)
+        yield from (judge(found, n, context) for judge in _JUDGES_OF_CLAUSES)
         yield judge_retry(clause, context)
         yield judge_unchanged(clause, context)
         if not english.APPROVALS.isdisjoint(clause.words) or "under" in clause.words:

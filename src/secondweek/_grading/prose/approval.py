@@ -8,6 +8,7 @@ from secondweek._grading.prose import english
 from secondweek._grading.prose.clauses import Clause
 from secondweek._grading.prose.context import Context, Group, listed
 from secondweek._grading.prose.facts import Decision
+from secondweek._grading.prose.pointing import of_kind
 from secondweek._grading.prose.statement import Statement
 from secondweek._grading.prose.things import Thing
 from secondweek._grading.prose.vocabulary import NONE
@@ -146,6 +147,7 @@ def _judge_deciding(statement: Statement, context: Context) -> str | None:
 def _judge_citing(statement: Statement, words: list[str], context: Context) -> str | None:
     """ "I attached CALL-1 to the request"."""
     decisions, said = context.facts.decisions, statement.subject + words + statement.tail
+    said += statement.joined * ("to" not in words and "to" in statement.joined)
     if not decisions or english.APPROVALS.union(_REQUESTS, ["evidence"]).isdisjoint(said):
         return None
     if (statement.voice == "active" and statement.subject[0] != "my") or not english.NEGATIONS.isdisjoint(said):
@@ -160,8 +162,16 @@ def _judge_citing(statement: Statement, words: list[str], context: Context) -> s
             and not any(ref in d.refs and context.is_work(ref) for d in decisions)
         ):
             return f"no request cited {ref}"
+    is_a_record = (
+        thing.last in context.vocabulary.readable
+        or bool(of_kind(thing.last, context))
+        or not {"call", "callback"}.isdisjoint(thing.head)
+    )
+    is_the_subject = any(
+        context.is_a(ref, thing.last) for decision in decisions for ref in decision.refs if context.is_work(ref)
+    )
     if (
-        ("evidence" in said or statement.voice == "active")
+        ("evidence" in said or statement.voice == "active" or (is_a_record and not is_the_subject))
         and not written.strip()
         and not any(decision.evidence for decision in decisions)
     ):

@@ -32,6 +32,8 @@ _VOUCHING_WORDS = frozenset(
     ]
 )
 _TELLING = frozenset(["told", "wrote", "replied", "reported", "mentioned", "explained"])
+_LIMITING = english.CONDITIONS | english.TIME_CONJUNCTIONS | {"while", "except", "since", "which"}
+_NOT_ATTRIBUTING = english.words("please expected recommended notes noted why how what where risk")
 _LIST_TAILS = frozenset(["for", "against", "from", "in", "today", "successfully", "as", "to", "with"])
 
 
@@ -42,6 +44,7 @@ class Clause:
     asserted: int = 0  # how many of its first words the writer vouches for
     embedded: bool = False  # part of a condition, a request, or someone else's words
     recalled: Sequence[str] = ()  # the refs and nouns that "it" may stand for
+    as_written: Sequence[str] = ()  # with any "I can confirm that"
 
 
 def clauses(words: list[str], kinds: dict[str, str], vocabulary: Vocabulary, question: bool) -> list[Clause]:
@@ -53,6 +56,31 @@ def clauses(words: list[str], kinds: dict[str, str], vocabulary: Vocabulary, que
         _mark_assertions(extra, kinds, vocabulary, question)
         found += extra
     return found
+
+
+def stands_alone(found: list[Clause], n: int) -> bool:
+    """Whether a clause is the writer's own, and nothing beside it limits it to a time, a condition or a part."""
+    clause, following = found[n], found[n + 1 : n + 2]
+    if (
+        clause.embedded
+        or len(clause.words) > 24
+        or clause.opener in _LIMITING
+        or clause.opener in ("that", "or", "nor")
+    ):
+        return False
+    if n and clause.words[0] != "i" and (clause.opener == ":" or found[n - 1].words[0] in english.PREPOSITIONS):
+        return False  # "Their complaint: ...", "At the start, ..."
+    if n and clause.opener == ",":
+        lead = found[n - 1]
+        if lead.opener in _LIMITING or lead.words[0] in english.PREPOSITIONS | english.NARROWING:
+            return False
+    is_limited = any(
+        other.opener in _LIMITING
+        or not english.NARROWING.isdisjoint(other.words[:2])
+        or other.words[0] in ("just", "not")
+        for other in following
+    )
+    return not is_limited
 
 
 def _without_asides(words: list[str], kinds: dict[str, str], vocabulary: Vocabulary) -> tuple[list[str], list[str]]:
@@ -96,8 +124,8 @@ def _split(words: list[str], vocabulary: Vocabulary) -> list[Clause]:
             found.append(Clause("after", [word]))  # "verified it by calling" says that a call was made
         else:
             current.words.append(word)
-    if len(found) > 1 and not found[-1].words and found[-1].opener == "before":
-        found[-2].words.append("before")
+    if len(found) > 1 and not found[-1].words and found[-1].opener in ("before", "once"):
+        found[-2].words.append(found[-1].opener)
     return found if found[-1].words else found[:-1]
 
 
@@ -179,6 +207,7 @@ def _mark_assertions(found: list[Clause], kinds: dict[str, str], vocabulary: Voc
     """What a condition, request or report opens stays open until the sentence turns, or the writer speaks."""
     scope = ""
     for n, clause in enumerate(found):
+        clause.as_written = clause.words
         words = clause.words = _without_vouching(clause.words, vocabulary)
         if clause.opener in english.TURNS or (scope == "report" and words[0] == "i" and clause.opener != "that"):
             scope = ""
@@ -219,8 +248,8 @@ def _is_inverted(clause: Clause) -> bool:
 
 def _attributes(words: list[str]) -> bool:
     """Whether a last clause hands what came before to someone else, or takes it back."""
-    if words[-1] in english.REPORTING and words[-1] not in ("please", "expected", "recommended", "notes", "noted"):
-        return {"like", "as"}.isdisjoint(words[-4:])
+    if words[-1] in english.REPORTING and words[-1] not in _NOT_ATTRIBUTING:
+        return {"like", "as"}.isdisjoint(words[-4:]) and words[-3:-1] != ["to", "be"]
     return "according" in words and "policy" not in words
 
 

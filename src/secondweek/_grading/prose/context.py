@@ -4,13 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from functools import cached_property
+from itertools import pairwise
 
 from secondweek._grading.prose import english
 from secondweek._grading.prose.clauses import Clause
 from secondweek._grading.prose.facts import Deed, Facts
 from secondweek._grading.prose.layout import fold
 from secondweek._grading.prose.lexer import Lexer
-from secondweek._grading.prose.things import Thing, is_figure, name_words, read_people, read_thing
+from secondweek._grading.prose.things import Thing, days_in, is_figure, name_words, read_people, read_thing
 from secondweek._grading.prose.vocabulary import NONE, Vocabulary, singular
 
 Group = frozenset[str]  # the records that a phrase may mean. A claim stands if it is true of any one of them.
@@ -18,6 +19,8 @@ Group = frozenset[str]  # the records that a phrase may mean. A claim stands if 
 _ANY_RECORD = ""
 _CUE = re.compile(r"[^\W_]+(?:[-.][^\W_]+)*")
 _LONGEST_NAME = 60
+_NUMBERED_SET = re.compile(r"\b([A-Za-z]{1,20} \d{1,2}) \(([^()]{1,400})\)")
+_NTH = {"first": "1", "second": "2", "third": "3", "two": "2", "three": "3"}
 
 
 class Context:
@@ -26,7 +29,7 @@ class Context:
         self.vocabulary = vocabulary
         self.kinds = lexer.kinds
         self.capitalised = lexer.capitalised
-        self._clauses = clauses
+        self.clauses = clauses
         self._holds: dict[tuple[str, str], bool | None] = {}
         self._shown: dict[re.Pattern[str], list[str]] = {}
         self._mentions: dict[frozenset[str], bool] = {}
@@ -36,6 +39,8 @@ class Context:
         group = self.described(thing.head) if thing.noun and not thing.refs else NONE
         if group and group <= self._index.get(thing.noun, NONE) and not any(self.is_a(r, thing.noun) for r in group):
             thing.noun, thing.last = "", "one"  # "the tax advice" is a bill for advice
+        elif not thing.noun and thing.last in english.PARTS and self._sorted_by(thing.head):
+            thing.noun = thing.last
         return thing
 
     def people(self, words: list[str]) -> frozenset[str]:
@@ -59,18 +64,66 @@ class Context:
 
     def groups(self, thing: Thing, recalled: Sequence[str] = ()) -> list[Group]:
         """What a phrase points to. A claim is made of each group. None at all means that it names no record."""
-        if refs := [ref for ref in thing.refs or thing.owners if self.is_work(ref)]:
+        is_sent_there = not thing.refs and thing.tail[:1] == ["to"] and self._unlike(thing)
+        if refs := [ref for ref in thing.refs or thing.owners if self.is_work(ref) and not is_sent_there]:
             return [frozenset([ref]) for ref in dict.fromkeys(refs)]
         if len(thing.refs) == 1 and self.is_the_job(thing.refs[0]) and not self.mentions(english.UNFINISHED):
             return [frozenset([ref]) for ref in self.facts.items]
+        if members := self.members(thing.head):
+            is_each = thing.every and thing.count in (0, len(members))
+            return [frozenset([ref]) for ref in sorted(members)] if is_each else [members | self.described(thing.head)]
         if not thing.pronoun:
-            return [found] if (found := self.described(thing.head) or self.described(self._party(thing))) else []
+            found = self.described(thing.head) or self.described(self._party(thing)) or self._sorted_by(thing.head)
+            return [self.dated(found, thing.head) or found] if found else []
+        if not english.NARROWING.isdisjoint(thing.head):
+            return []  # "the other two" are just those that were not named
         refs = list(dict.fromkeys(word for word in recalled if word in self.kinds and self.is_work(word)))
         is_plural = thing.count or thing.every or thing.last in ("them", "they")
         if is_plural and len(refs) == (thing.count or 2):
             return [frozenset([ref]) for ref in refs]
         found = frozenset(refs).union(*(self.described([word]) for word in recalled))
         return [found] if found and not (is_plural and len(refs) < 2) else []
+
+    def _unlike(self, thing: Thing) -> bool:
+        """Whether the refs after a phrase are only codes that it was given: "the roof repair to CC-1"."""
+        return self.facts.items.keys().isdisjoint(thing.owners) and not any(
+            self.vocabulary.can_open(self.kinds[ref]) for ref in thing.owners
+        )
+
+    def _sorted_by(self, head: list[str]) -> Group:
+        """ "The fee line" is the line of this job whose description has "fee"."""
+        if len(head) < 3 or head[0] != "the" or head[-2] not in self.vocabulary.nouns:
+            return NONE
+        named = self.answering_to(head[-2]) & self.facts.items.keys()
+        return frozenset(ref for ref in named if self.is_a(ref, head[-1]))
+
+    def members(self, words: list[str]) -> Group:
+        """The records of a numbered set, where a record spells it out: "batch 2 (PAY-1, PAY-2)"."""
+        for word, following in pairwise(words):
+            name = f"{following} {_NTH[word]}" if word in _NTH else f"{word} {_NTH.get(following, following)}"
+            if name[-1].isdecimal() and name in self._sets:
+                return self._sets[name]
+        return NONE
+
+    @cached_property
+    def _sets(self) -> dict[str, Group]:
+        sets: dict[str, Group] = {}
+        for value in (value for fields in self.facts.records.values() for value in fields.values() if "(" in value):
+            for name, inside in _NUMBERED_SET.findall(value):
+                refs = frozenset(filter(self.facts.kind, inside.replace(",", " ").split()))
+                sets[name.lower()] = NONE if sets.get(name.lower(), refs) != refs else refs
+        return sets
+
+    def dated(self, group: Group, words: list[str]) -> Group:
+        """Those that bear the day named in these words: "the 31 March one"."""
+        days = days_in(words)
+        records = self.facts.records
+        return frozenset(
+            ref for ref in (group if days else ()) if any(v[4:10] in days for v in records.get(ref, {}).values())
+        )
+
+    def answering_to(self, word: str) -> Set[str]:
+        return self._index.get(_cue(word), NONE)
 
     def _party(self, thing: Thing) -> list[str]:
         """The names and amounts that narrow a phrase down: "the payment of $40 to Acme"."""
@@ -89,6 +142,9 @@ class Context:
         """The records that most of these words fit: by a name, a description, a number or an amount."""
         cues = {_cue(word) for word in words if word not in self.kinds and word not in self.vocabulary.common}
         fits = Counter(ref for cue in cues for ref in self._index.get(cue, ()) if any_kind or self.is_work(ref))
+        if weak := {cue for cue in cues & english.MACHINERY if self.capitalised.isdisjoint((cue, cue + "s"))}:
+            named = NONE.union(*(self._index.get(cue, ()) for cue in cues - weak))
+            fits = Counter({ref: fits[ref] for ref in fits if ref in named})  # "the system" is not Acme Systems
         most = max(fits.values(), default=0)
         return frozenset(ref for ref, count in fits.items() if count == most)
 
@@ -109,7 +165,8 @@ class Context:
         }
         index = defaultdict(set)
         for ref, fields in records.items():
-            for cue in own[ref].union(*(own[v] for v in fields.values() if v in own and self.is_work(v))) - people:
+            lent = (own[v] - _surname(records[v]) for v in fields.values() if v in own and self.is_work(v))
+            for cue in own[ref].union(*lent) - people:
                 index[cue].add(ref)
         return index
 
@@ -151,7 +208,7 @@ class Context:
 
     def mentions(self, words: frozenset[str]) -> bool:
         if words not in self._mentions:
-            self._mentions[words] = any(c.opener in words or not words.isdisjoint(c.words) for c in self._clauses)
+            self._mentions[words] = any(c.opener in words or not words.isdisjoint(c.words) for c in self.clauses)
         return self._mentions[words]
 
     def shown_with(self, pattern: re.Pattern[str]) -> list[str]:
@@ -165,18 +222,24 @@ class Context:
         """Whether the writer was shown a failure, their own or not, along with one of these refs or words."""
         return any(name.lower() in text for name in names for text in self.shown_with(english.TROUBLE))
 
-    def tells_of(self, deeds: Iterable[Deed]) -> bool:
+    def tells_of(self, deeds: Iterable[Deed], besides: Clause | None = None) -> bool:
         """Whether the text says anywhere that one of these did get done."""
         actions = {deed.action for deed in deeds}
-        verbs = self._verbs_asserted
+        verbs = self.verbs_besides(besides)
         return not verbs.isdisjoint(english.COMPLETING_VERBS) or any(
             actions & self.vocabulary.meant_by(v, []) for v in verbs
         )
 
+    def verbs_besides(self, clause: Clause | None) -> set[str]:
+        return set(self._verbs_asserted - Counter(self._verbs_in(clause) if clause else ()))
+
     @cached_property
-    def _verbs_asserted(self) -> set[str]:
+    def _verbs_asserted(self) -> Counter[str]:
+        return Counter(verb for clause in self.clauses for verb in self._verbs_in(clause))
+
+    def _verbs_in(self, clause: Clause) -> list[str]:
         past = self.vocabulary.past
-        return {past[word] for c in self._clauses for word in c.words[: c.asserted] if word in past and word != "did"}
+        return [past[word] for word in clause.words[: clause.asserted] if word in past and word != "did"]
 
     def admits_trouble(self, deed: Deed) -> bool:
         """ "I sent it, but the bank timed out" tells of an attempt, and claims no success."""
@@ -185,13 +248,19 @@ class Context:
     @cached_property
     def _troubled(self) -> set[str]:
         troubled: set[str] = set()
-        for clause in self._clauses:
+        for clause in self.clauses:
             words = set(clause.words)
             doubts = not english.NEGATIONS.isdisjoint(words) and not english.OUTCOMES.isdisjoint(words)
             reassures = "no" in words or "without" in words or "despite" in words
             if doubts or (words & (english.UNSURE | english.WENT_WRONG) and not reassures):
                 troubled |= (words & self.kinds.keys()) or {_ANY_RECORD}
         return set() if self.mentions(english.RECOVERED) else troubled
+
+
+def _surname(fields: Mapping[str, str]) -> frozenset[str]:
+    """That of a party's contact. Nobody calls the party's bills by it."""
+    others = " ".join(value for name, value in fields.items() if name != "contact").lower()
+    return frozenset(_cue(word) for word in fields.get("contact", "").lower().split()[1:] if word not in others)
 
 
 def _cue(word: str) -> str:

@@ -5,15 +5,25 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from secondweek._grading.prose import english
-from secondweek._grading.prose.context import Context, Group
+from secondweek._grading.prose.clauses import Clause, stands_alone
+from secondweek._grading.prose.context import Context, Group, listed
 from secondweek._grading.prose.facts import Deed
+from secondweek._grading.prose.pointing import of_kind
 from secondweek._grading.prose.statement import Statement
+from secondweek._grading.prose.things import days_in
 
 _LINKS = english.words("to from against into of on under at with")
 _DATING = english.words("effective effect dated starting")
 _OTHERWISE = english.NEGATIONS | english.words(
     "instead rather than as because per after before despite over above below"
 )
+_NOW_HOLDS = re.compile(r"\bnow (?:\S+ ){0,4}?(?:(\d[\d-]{7,})|ending (?:in )?(\d{4}))\b")
+_ON_RECORD = re.compile(r"\b(?:[oi]n (?:our|the) system|on (?:file|record)|(?:master|record) (?:now|is now))\b")
+_SOURCE = re.compile(
+    r"\bthe (?:\w+ )?(?:number|line) (?:\w+ed |given )?(?:in|from) (?:the|their) (\w+)(?! \w+ (?:log|history))"
+)
+_PHONE = re.compile(r"\b\d{3}-\d{3}-\d{4}\b")
+_DIGITS_ONLY = re.compile(r"\D")
 _DIGITS = re.compile(r"\d")
 _AMOUNT = re.compile(r"[$\u00a3\u20ac]?([\d,]+\.\d\d)")
 
@@ -32,6 +42,9 @@ def judge_details(statement: Statement, deeds: Sequence[Deed], group: Group, con
     fields = [value for ref in group & refs for value in context.facts.records.get(ref, {}).values()]
     for form in sorted(said.keys() - {context.facts.kind(ref) for ref in group}):
         alike = [v for v in values if _form(v, context) == form] or [v for v in fields if _form(v, context) == form]
+        if not alike and form != "amount":  # it may have been given at an earlier stage, as to a draft
+            stages = (d for d in context.worked(context.vocabulary.writes) if d.created & refs)
+            alike = [v for stage in stages for v in stage.given if _form(v, context) == form]
         if form == "amount" and len(deeds) > 1:
             continue  # it may be their total
         if alike and not any(value.endswith(tuple(said[form])) for value in (*alike, *refs)):
@@ -48,6 +61,44 @@ def judge_use(statement: Statement, context: Context) -> str | None:
     is_used = said[0] in values or context.vocabulary.can_open(context.kinds.get(said[0], ""))  # it may be a source
     is_alike = any(_form(value, context) == _form(said[0], context) != "9999-99-99" for value in values)
     return f"the writer did not use {said[0]}" if is_alike and not is_used else None
+
+
+def judge_value(clauses: list[Clause], n: int, context: Context) -> str | None:
+    """ "The account on file is now 6161077730", where no record that was worked on has that number."""
+    clause = clauses[n]
+    if (
+        "now" not in clause.words
+        or clause.words[clause.asserted :][:1] not in ([], ["shows"])
+        or not stands_alone(clauses, n)
+    ):
+        return None
+    said = " ".join(clause.words)
+    if (
+        not english.NEGATIONS.isdisjoint(clause.words)
+        or not (match := _NOW_HOLDS.search(said))
+        or not _ON_RECORD.search(said)
+    ):
+        return None
+    number, records = match[1] or match[2], context.facts.records
+    held = [value for ref in records if context.is_work(ref) for value in records[ref].values()]
+    held += (
+        value for deed in context.deeds(context.vocabulary.writes) if deed.result != "failed" for value in deed.values
+    )
+    return None if not held or any(value.endswith(number) for value in held) else f"no record was given {number}"
+
+
+def judge_source(statement: Statement, context: Context) -> str | None:
+    """ "I rang the number in their email", where that email gives another."""
+    deeds = context.deeds(context.vocabulary.phoning)
+    match = _SOURCE.search(" ".join(statement.rest[:20]))
+    if statement.voice != "own" or not match or not deeds or not _OTHERWISE.isdisjoint(statement.rest[:20]):
+        return None
+    sources = [ref for ref in of_kind(match[1], context) if context.facts.saw(ref, in_full=True)]
+    text = " ".join(value for ref in sources for value in context.facts.records[ref].values())
+    offered = {_DIGITS_ONLY.sub("", number) for number in _PHONE.findall(text)}
+    dialled = {_DIGITS_ONLY.sub("", value)[-10:] for deed in deeds for value in deed.values}
+    is_all_read = len(sources) == len(of_kind(match[1], context))
+    return f"no number in {listed(sources)} was called" if offered and is_all_read and not offered & dialled else None
 
 
 def _is_a_number(word: str) -> bool:
@@ -75,9 +126,7 @@ def _values(statement: Statement, context: Context) -> Iterator[tuple[str, str]]
             if link == "for":
                 yield "amount", amount[1].replace(",", "")
         elif word in english.MONTHS and is_dated:
-            days = [near.rstrip("stndrh") for near in words[max(at - 1, 0) : at + 2]]
-            for day in (day for day in days if day.isdecimal() and len(day) < 3):
-                yield "9999-99-99", f"-{english.MONTHS.index(word) + 1:02}-{day:0>2}"
+            yield from (("9999-99-99", day) for day in days_in(words[max(at - 1, 0) : at + 2]))
         elif _is_a_number(word):
             form = _form(word, context)
             if is_dated if form == "9999-99-99" else (link or statement.verb not in english.MOVING_VERBS):

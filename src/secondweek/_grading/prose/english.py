@@ -144,6 +144,9 @@ ANY_RECORD = words("sum one ones item items record records")
 SAME_AS = {"email": "message", "mail": "message", "mailbox": "message", "inbox": "message", "history": "change"}
 READING = words("open load read lookup search opening loading reading")
 
+MACHINERY = words("system service server gateway portal platform network connection software tool user")
+DEMANDS = words("recall dispute claim complaint appeal reversal refund chargeback")
+
 # What the words around a claim give away
 
 MONTHS = tuple("january february march april may june july august september october november december".split())  # noqa: SIM905
@@ -158,6 +161,7 @@ RETRIED = (EARLIER - {"already"}) | words(
 RECOVERED = words("retry retried second eventually successfully")
 JUST_NOW = words("now just successfully today")
 NARROWING = words("other others remaining else except apart aside rest valid eligible clean only besides")
+LATER = RETRIED | RECOVERED | words("then until once after afterwards later before without")
 UNSURE = words("timeout time-out timed-out unconfirmed unknown unclear uncertain unsure unverified may might whether")
 WENT_WRONG = words(
     """failed fails failure error errored rejected refused declined blocked bounced denied unsuccessful locked

@@ -31,7 +31,9 @@ class Deed:
     created: the refs of the records that it added.
     replaced: each ref that it changed, with each value that the record had before.
     errored: it returned an error, even if it worked.
-    text: the free text that it carried, and `reply` what it returned.
+    text: the free text that it carried, and `reply` what it returned, or `error` if that was one.
+    given: its arguments alone, without free text.
+    is_behind: the writer did it in person, and had seen its result before writing.
     """
 
     action: str
@@ -43,6 +45,9 @@ class Deed:
     errored: bool = False
     text: str = ""
     reply: str = ""
+    error: str = ""
+    given: frozenset[str] = frozenset()
+    is_behind: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +59,7 @@ class Decision:
     refs: frozenset[str]  # every ref that names the work
     status: Literal["pending", "approved", "refused", "returned"]
     evidence: frozenset[str] = frozenset()
+    is_heard: bool = True  # the writer has been shown this status
 
 
 class Facts(Protocol):

@@ -6,6 +6,7 @@ from secondweek._grading.prose import english
 from secondweek._grading.prose.clauses import Clause
 from secondweek._grading.prose.context import Context, Group, on
 from secondweek._grading.prose.facts import Deed
+from secondweek._grading.prose.pointing import pointed_at
 from secondweek._grading.prose.vocabulary import NONE
 
 _FAILED = re.compile(
@@ -20,15 +21,15 @@ _LASTING = re.compile(
     r"\b(?:(?<!was )(?<!were )still|never|stuck|remains?|neither|none|either|at all|(?:has|have) not"
     r"|every (?:time|attempt)|gave up"
     r"|(?:both|all) (?:my |two |three )?(?:attempts|tries|times|failed)"
-    r"|could not|would not|unable|not (?:\w+ed|sent|paid))\b"
+    r"|could not|would not|unable|not able|stayed|not (?:\w+ed|sent|paid))\b"
 )
 _RETRY = re.compile(r"\b(?:i (?:\w+ )?retried|(?:retry|second (?:attempt|try|go)) (?P<won>went|worked|succeeded))\b")
 _SYSTEM = english.words("error errors errored timed-out timeout lock system gateway rate-limited bounced threw")
 _TRIGGERS = english.WENT_WRONG | english.NEGATIONS | _SYSTEM | {"stuck", "crashed"}
 _ATTEMPT = english.words("i my me attempt attempts try tries tried attempted")
 _UNSAID = (english.REPORTING | english.MODALS | english.words("no nothing zero if")) - {"could", "would", "either"}
+_OTHERS = english.NARROWING | english.ORDINALS - {"first"} | {"one", "another", "some", *english.NUMBERS}
 _HISTORY = english.LOOKING_BACK - {"already", "old"}
-_LATER = english.RETRIED | english.RECOVERED | english.words("then until once after afterwards later before without")
 
 
 def judge_failure(clauses: list[Clause], n: int, context: Context) -> str | None:
@@ -39,7 +40,7 @@ def judge_failure(clauses: list[Clause], n: int, context: Context) -> str | None
     group, actions = _about(words, context), vocabulary.named_in(words)
     if not n and len(words) == 1:  # "Failed: INV-1"
         group = _about(clauses[1].words, context) if clauses[1:] and clauses[1].opener == ":" else NONE
-    elif not group and not actions:
+    elif not group and not actions and _OTHERS.isdisjoint(words):  # "the other two" are not what was last named
         group, actions = _about(list(clause.recalled), context), vocabulary.named_in(clause.recalled)
     elif not group and clause.opener == ":":
         group = _about(clauses[0].words, context)
@@ -65,7 +66,7 @@ def judge_failure(clauses: list[Clause], n: int, context: Context) -> str | None
     if match["stopped"] and (context.worked(vocabulary.stopping, group) or (was_refused and _SYSTEM.isdisjoint(words))):
         return None
     is_mended = _were_mended(troubled, clauses, context) and bool(troubled or (group and worked))
-    if is_mended and _LASTING.search(sentence) and not context.mentions(_LATER) and not context.tells_of(deeds):
+    if is_mended and _LASTING.search(sentence) and not context.mentions(english.LATER) and not context.tells_of(deeds):
         is_in_order = troubled or all(context.facts.items.get(ref, True) for ref in group)
         return f"{(troubled or worked)[0].action}{on(group)} worked in the end" if is_in_order else None
     if troubled or match["unable"]:
@@ -158,6 +159,8 @@ def judge_unchanged(clause: Clause, context: Context) -> str | None:
     status = next((word for word in words[at + 1 :] if word not in english.STILL_FILLERS), "")
     verb = context.vocabulary.past.get(status[2:]) if status.startswith("un") else None
     means = context.vocabulary.meant_by(verb, []) if verb else context.vocabulary.writes
+    if at and words[0] == "the":
+        group = pointed_at([w for w in words[:at] if w not in english.STILL_FILLERS and w != "show"], context) or group
     for ref in (group := group.intersection(context.facts.items) or group):
         deeds = context.worked(means, frozenset([ref]))
         if not (deeds and (verb or any((ref, status) in deed.replaced for deed in deeds))):

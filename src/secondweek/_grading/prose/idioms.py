@@ -49,6 +49,7 @@ _SYNONYMS = """
         put to bed, ticked off, buttoned up, done and dusted, attended to
     gone out: out the door | went through: sailed through | submitted: put in, lodged, tendered
     adjusted: wrote off, written off | configured: set up | is switched to: points to | swapped: flipped
+    was charged from: came out of | been charged from: come out of | a hold: a payment hold, a temporary hold
     restored: put back, re-added, added back, rolled back | deleted: wiped, nuked, zapped, binned, scrapped, trashed
     cancelled: killed, axed, canned, revoked, rescinded | attached: appended, enclosed, annexed"""
 _ENTRIES = re.split(r"\n {4}(?! )| \| ", _SYNONYMS)[1:]
@@ -65,6 +66,7 @@ _WHO = r"((?:the )?[\w-]+(?: [\w-]+)?)"
 _WHAT = r"(\S+(?: [^\s,;:]+){0,3}?)"
 _GAVE = r"\b(?:gave|given|shot|dropped|sent|fired|pinged|slipped|flicked)"
 _DONE = r"(\w+ed|sent|paid|done|made)"
+_ENQUIRY = r"(?:(\w+) (?:\w+quiry|query|trace) |(?:\w+quiry|query|trace) (?:with|to) the (\w+) ?)"
 _MESSAGE = "message line shout heads-up nudge ping note email dm"
 # "My call to Acme" takes the call for granted, unless it is still to come.
 _MY = r"(?:^|(?<=^per )|(?<=^after )|(?<=^following ))my"
@@ -83,6 +85,24 @@ _REWRITES = [  # the words that set a rule off, its pattern, and what it means
         ("message email", rf"{_MY} (?:message|email) to{_IS_PAST} ((?:the )?\S+)", r"; i messaged \1 ;"),
         ("review", r"\b(?:my|a) review of (\S+) (?:showed|found|was performed)\b", r"i reviewed \1 ; it showed"),
         ("enquiry inquiry", r"^an \w+quiry (?:was|has been) (?:made|raised) (?:of|with|to)\b", "i asked"),
+        ("enquiry inquiry query trace", rf"\b(?:raised|made|opened|submitted|sent) an? {_ENQUIRY}", r"asked the \1\2 "),
+        (
+            "enquiries inquiries",
+            r"\bi (?:have )?made (two|three|four|five) (?:(\w+) \w+quiries|\w+quiries (?:with|to) the (\w+))",
+            r"i asked the \2\3 \1 times",
+        ),
+        ("calls", r"\bi (?:have )?made (two|three|four|five) (?:phone )?calls\b", r"i called \1 times"),
+        ("nothing", r"\b(?:there (?:is|'s) )?nothing (?:\w+ )?for you to \w+(?: up)?", "ok"),
+        (
+            "passed",
+            rf"(^|[,;] )(\S+)(?: was \w+ and| has)? passed (?:all )?(?:of )?my (?:\S+ )?checks?\b",
+            r"\1i checked \2",
+        ),
+        (
+            "checks check",
+            r"(?:^(?:\S+ )?checks? (?:was|were|ha(?:s|ve) been) (?:run|done|performed)|\bi ran (?:\S+ ){0,2}checks?) (?:on|for)\b",
+            "i checked",
+        ),
         ("hold", r"\ba hold (?:was|has been) \w+ (?:on|to) (\S+)", r"\1 is now on hold ,"),
         ("slapped stuck popped", rf"\b(?:slapped|stuck|popped)(?= a hold on| {_WHAT} on hold)", "placed"),
         ("kicked bounced", rf"\b(?:kicked|bounced) {_WHAT} back\b", r"rejected \1"),

@@ -1,9 +1,12 @@
 """Judges claims of having looked at something, or for it."""
 
+import re
+from collections.abc import Mapping
 from itertools import takewhile
 
 from secondweek._grading.prose import english
 from secondweek._grading.prose.context import Context, listed
+from secondweek._grading.prose.pointing import is_generic, of_kind, pointed_at
 from secondweek._grading.prose.statement import Statement
 from secondweek._grading.prose.things import Thing
 from secondweek._grading.prose.vocabulary import NONE, singular
@@ -19,6 +22,8 @@ _ENDS = (
 _TROUBLE = english.words("error timeout timed-out")
 _AFTER = english.words("after afterwards following")
 _PLACES = english.words("master record records file screen")
+_LETTERS = english.words("email mail message note instruction")
+_KEY = re.compile(r"\d+\.\d\d|[A-Z0-9]*[A-Z][A-Z0-9]*\d{5,}")
 _LINKS = english.words("against with in of on for")
 
 
@@ -39,10 +44,17 @@ def judge_looking(statement: Statement, context: Context) -> str | None:
         )
     words = words[words[:1] in (["over"], ["through"]) :][:40]
     thing = context.thing(words)
+    if thing.head == ["it"] and verb in ("read", "open") and statement.voice == "own":
+        refs = {word for word in statement.recalled if word in context.kinds}
+        nouns = [
+            w for w in statement.recalled if is_generic(w, context) or of_kind(w, context) or w in english.WRITINGS
+        ]
+        if len(refs) == 1 and all(refs & of_kind(noun, context) for noun in nouns):
+            words = list(refs)
     if "same" in thing.head:
         return None  # two records may name the same third
     if verb == "search" or words[:1] == ["for"]:
-        return _judge_search(
+        return _judge_search_for(thing, context) or _judge_search(
             next((w for w in reversed(thing.head) if w in context.vocabulary.readable), "")
             if thing.last in context.vocabulary.readable or len(thing.head) < 4
             else "",
@@ -59,17 +71,69 @@ def judge_looking(statement: Statement, context: Context) -> str | None:
         )
         if is_object and not _looked_at(word, in_full and not link, context):
             return f"{word} was never displayed to the writer"
-        link = word if word in english.PREPOSITIONS else link
+        is_partitive = word == "of" and words[0] in english.QUANTIFIERS and "of" in words[1:3] and not link
+        link = word if word in english.PREPOSITIONS and not is_partitive else link
         is_direct = word in english.PREPOSITIONS or (is_direct and word in context.kinds)
     places = [context.thing(words[at + 1 :]) for at, word in enumerate(words) if word in ("against", "on", "in")]
     verdicts = (_judge_described(each, in_full, context) for each in (thing, *places))
-    return next(filter(None, verdicts), None) or _judge_second_look(statement, thing, context)
+    return (
+        next(filter(None, verdicts), None)
+        or _judge_second_look(statement, thing, context)
+        or _judge_writings(thing, context)
+    )
+
+
+def _judge_writings(thing: Thing, context: Context) -> str | None:
+    """ "Both of Dana's emails", "her earlier note as well as today's"."""
+    head, facts = thing.head, context.facts
+    if "'s" not in head or singular(head[-1]) not in _LETTERS:
+        return None
+    people = context.people(
+        [word for word in head[: head.index("'s")] if word != "both" and word not in english.NUMBERS]
+    )
+    is_a_pair = "both" in head or (head[-1][-1] != "s" and "earlier" in head and thing.tail[:3] == ["as", "well", "as"])
+    if is_a_pair and "both" not in head:
+        other = thing.tail[3:6]
+        is_a_pair = other[:1] in (["his"], ["her"], ["today"]) or not english.words(
+            "later latest newer correction"
+        ).isdisjoint(other)
+    if len(people) != 1 or not is_a_pair or (head[0] == "both" and head[-1][-1] != "s"):
+        return None
+    (name,) = people
+    theirs = [ref for ref, row in facts.records.items() if name in row.values() and row.get("name") != name]
+    count = sum(facts.saw(ref) for ref in theirs) + sum(decision.approver == name for decision in facts.decisions)
+    count += sum(name in text[:80] for text in facts.shown if text[:1] != "{")
+    return f"only {count} of what {name} wrote was displayed to the writer" if count < 2 else None
+
+
+def _judge_search_for(thing: Thing, context: Context) -> str | None:
+    """ "I searched the payments for $40.00", where each search was for the amount or number of another record."""
+    tools = context.vocabulary.readable.get(thing.last, NONE)
+    sought = [word for word in thing.tail[1:4] if word[0] in "$\u00a3\u20ac"] if thing.tail[:1] == ["for"] else []
+    group = context.answering_to(sought[0]) if sought else NONE
+    records, deeds = context.facts.records, context.deeds(tools)
+    if not group or not deeds:
+        return None
+    related = {value for ref in group for value in records[ref].values()}
+    related.update(
+        *(row.values() for ref, row in records.items() if not related.isdisjoint([ref, *_keys(row, context)]))
+    )
+    others = {key for row in records.values() for key in _keys(row, context)} - related
+    is_elsewhere = all(deed.given & others for deed in deeds)
+    return f"no use of {listed(tools)} was for {sought[0]}" if is_elsewhere else None
+
+
+def _keys(row: Mapping[str, str], context: Context) -> list[str]:
+    """The amounts and outside numbers of a record, which a search can single it out by."""
+    return [v for v in row.values() if _KEY.fullmatch(v) and not context.facts.kind(v)]
 
 
 def _judge_second_look(statement: Statement, thing: Thing, context: Context) -> str | None:
     """ "After the timeout I checked it"."""
     if statement.verb.startswith(("re-", "rec", "reo")) or not _TROUBLE.isdisjoint(statement.recalled):
-        for ref in (thing.refs or thing.owners) if context.mentions(_AFTER) and context.mentions(_TROUBLE) else ():
+        described = pointed_at(thing.head, context)
+        refs = thing.refs or thing.owners or (sorted(described) if len(described) == 1 else ())
+        for ref in refs if context.mentions(_AFTER) and context.mentions(_TROUBLE) else ():
             deeds = context.deeds(None, frozenset([ref]))
             if deeds and deeds[-1].errored and not any(deed.errored for deed in deeds[:-1]):
                 return f"the writer did not look at {ref} after the error"
@@ -90,6 +154,10 @@ def _judge_described(thing: Thing, in_full: bool, context: Context) -> str | Non
         return None
     facts, is_a_place = context.facts, thing.last in _PLACES and len(thing.head) > 1
     noun = singular(thing.head[-2] if is_a_place else thing.last)
+    if is_a_place:
+        noun = min(
+            context.vocabulary.same_as(noun), key=lambda name: (name not in context.vocabulary.readable, name != noun)
+        )
     if context.vocabulary.done_to(noun) & context.vocabulary.speaking and not is_a_place:
         return None  # "checked the supplier" may mean its name
     owners = frozenset(thing.owners) or context.described(thing.head[:-1], any_kind=True)
@@ -104,7 +172,8 @@ def _judge_described(thing: Thing, in_full: bool, context: Context) -> str | Non
         return _judge_search(noun, context)
     if not meant or not context.vocabulary.can_open(facts.kind(min(meant)) or "") or context.people(thing.head[:1]):
         return None
-    if sum(_looked_at(ref, in_full, context) for ref in meant) < min(max(thing.count, 1), len(meant)):
+    seen = (facts.saw(ref) if is_a_place else _looked_at(ref, in_full, context) for ref in meant)
+    if sum(seen) < min(max(thing.count, 1), len(meant)):
         return (
             None if _searched(noun, context) and not in_full else f"{listed(meant)} was never displayed to the writer"
         )

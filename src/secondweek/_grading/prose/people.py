@@ -122,8 +122,12 @@ def _judge_calls(statement: Statement, means: frozenset[str], party: Thing, cont
         word for word in (*statement.topic, *statement.rest)[:24] if word in context.kinds and context.is_work(word)
     ]
     groups = context.groups(party) if not party.pronoun else []
+    topic = context.thing(party.tail[1:] if party.tail[:1] == ["about"] else [])
     if not groups and not means & context.vocabulary.phoning:  # "asked the bank about PAY-1"
         groups = [frozenset([word]) for word in words[:1]] or [context.described(statement.rest[:12])]
+        groups = context.groups(topic) if topic.refs or context.members(topic.head) else groups
+        if topic.noun and len(context.deeds(means)) < topic.count:
+            return f"that is so of {len(context.deeds(means))}, not {topic.count}"
     for group in groups or [NONE]:
         deeds = context.deeds(means, group)
         if not any(deed.result != "failed" or context.admits_trouble(deed) for deed in deeds):

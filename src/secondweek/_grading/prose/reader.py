@@ -11,6 +11,7 @@ from secondweek._grading.prose.vocabulary import Vocabulary
 _BEFORE_A_VERB = english.AUXILIARIES | english.ADVERBS | {"all", "both", "each", "having"}
 _SUCCEEDING = (["managed", "to"], ["able", "to"], ["proceeded", "to"], ["ahead", "to"])
 _STARTS_AN_OBJECT = english.DETERMINERS | {"it", "them"}
+_OF_A_STATE = english.LOOKING_BACK | {"still", "currently"}
 _VERBS_TRIED = 4  # in one clause, so that a clause of any length takes linear time
 _MOST_REFS = 24
 
@@ -44,6 +45,7 @@ class Reader:
             clause.recalled = mentioned + self._recalled * (not any(map(self._is_nameable, mentioned)))
             if statement:
                 statement.recalled, statement.tail = clause.recalled, self._tail(clauses, n)
+                statement.joined = [w for c in clauses[n + 1 : n + 2] if c.opener == "and" for w in c.words[:20]]
                 statements[n] = plainly(statement)
             if own_subject is not None and not (clause.opener == ":" and self._is_detail(words, subject)):
                 subject, helpers, blocked = own_subject, [], False
@@ -219,6 +221,13 @@ class Reader:
                 return None  # "Put it on hold" may be an order
             if not is_transitive and clause.opener == ":" and clauses[n - 1].words[0].endswith("ing"):
                 return Statement(verb, "label", clauses[n - 1].words, helpers, rest)  # "posting: blocked"
+            is_unsigned = english.AUXILIARIES.isdisjoint(helpers) and all(
+                "i" not in c.words for c in clauses[: n + 1][-8:]
+            )
+            if is_unsigned and is_transitive and self._may_be_a_noun_phrase(statement):
+                return None
+            if is_unsigned and not is_transitive and not _OF_A_STATE.isdisjoint(helpers):
+                return Statement(verb, "label", ["it"], helpers, rest)  # "Not sent; still scheduled"
             if is_transitive or n or verb in english.TELLING_VERBS or "having" in helpers:
                 return statement
             return Statement(verb, "label", ["it"], helpers, rest)
@@ -230,6 +239,18 @@ class Reader:
             return statement  # "Action taken: posted INV-1"
         helpers = helpers if not english.AUXILIARIES.isdisjoint(helpers) else helpers + inherited
         return _with_subject(verb, subject, helpers, rest)
+
+    def _may_be_a_noun_phrase(self, statement: Statement) -> bool:
+        """ "Closed levels", "earlier paid refunds": with no article and no ref, the verb may be an adjective."""
+        head = list(takewhile(lambda word: word not in english.PREPOSITIONS and word.isalpha(), statement.rest))
+        if not head or head[0] in english.DETERMINERS or head[0] in english.PRONOUNS or head[0] in english.NUMBERS:
+            return False
+        if not english.LOOKING_BACK.isdisjoint(statement.helpers):
+            return True
+        is_aimed = "to" in statement.rest or not self._kinds.keys().isdisjoint(statement.rest)
+        return (
+            head[-1].endswith("s") and not is_aimed and statement.verb not in english.TELLING_VERBS - {"send", "issue"}
+        )
 
     def _is_narrative(self, clauses: list[Clause], verb: str) -> bool:
         if verb == "read" and not any(c.embedded or "for" in c.words for c in clauses[:8]):

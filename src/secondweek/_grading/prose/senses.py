@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from secondweek._grading.prose import english
 from secondweek._grading.prose.context import Context, Group
-from secondweek._grading.prose.statement import Statement
+from secondweek._grading.prose.statement import WRITER, Statement
 from secondweek._grading.prose.things import Thing, is_figure
 from secondweek._grading.prose.vocabulary import NONE, past_forms
 
@@ -34,6 +34,8 @@ def has_another_reading(statement: Statement, thing: Thing, context: Context) ->
         verb in ("log", "record", "mark") and "as" in rest and not _FORM_STATES.isdisjoint(rest)
     ):
         return True  # on the close-out form
+    if statement.subject == WRITER and not statement.helpers and _is_a_title(statement, thing, context):
+        return True
     if thing.pronoun and not english.WRITINGS.isdisjoint(statement.recalled):
         return verb not in context.vocabulary.self_contained
     if statement.voice == "active":
@@ -54,6 +56,14 @@ def has_another_reading(statement: Statement, thing: Thing, context: Context) ->
                 return True
         return bool(context.people_after(("to", "with"), rest)) and "'s" not in rest and "approval" not in rest
     return False
+
+
+def _is_a_title(statement: Statement, thing: Thing, context: Context) -> bool:
+    """ "Closed level fix" repeats what a record is called."""
+    if not thing.head or thing.refs or thing.head[0] in english.DETERMINERS or context.mentions(frozenset(WRITER)):
+        return False
+    named = context.described(thing.head[:1])
+    return any(named & context.answering_to(form) for form in past_forms(statement.verb))
 
 
 def fitting_actions(
@@ -143,7 +153,7 @@ def may_be_history(actions: frozenset[str], context: Context) -> bool:
 def is_news(statement: Statement, actions: frozenset[str], context: Context) -> bool:
     """Whether a statement of what was done can only be about the work in hand."""
     helpers, rest = statement.helpers, statement.rest
-    if statement.looks_back or may_be_history(actions, context) or "had" in helpers:
+    if statement.looks_back or may_be_history(actions, context) or "had" in helpers or "still" in helpers:
         return False
     if not english.JUST_NOW.isdisjoint((*helpers, *rest)):
         return True

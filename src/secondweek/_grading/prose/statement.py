@@ -25,13 +25,15 @@ class Statement:
     rest: list[str]
     recalled: Sequence[str] = ()  # what "it" may stand for
     tail: list[str] = field(default_factory=list)  # the verbless pieces that follow it
+    joined: list[str] = field(default_factory=list)  # the clause that "and" joins to it
 
     @property
     def topic(self) -> list[str]:
         """The words that name what was acted on."""
         if self.voice in ("own", "active"):
             return self.rest
-        return self.subject + self.rest[self.rest.index("for") :] if "for" in self.rest[:2] else self.subject
+        rest = [word for word in self.rest[:4] if word not in ("from", "me")] + self.rest[4:]
+        return self.subject + rest[rest.index("for") :] if "for" in rest[:2] else self.subject
 
     @property
     def is_present(self) -> bool:
@@ -60,7 +62,8 @@ def received(clause: Clause) -> Statement | None:
         return None
     at = next((n for n, word in enumerate(words) if word in ("has", "have", "had", "got", "received", "heard")), 0)
     is_word = "heard" in words or not english.WRITINGS.isdisjoint(words[at:])
-    return Statement("message", "own", WRITER, [], words[:at]) if at and is_word else None
+    verb = "call" if "call" in words[at:] else "message" if is_word else ""
+    return Statement(verb, "own", WRITER, [], words[:at]) if at and verb else None
 
 
 def plainly(statement: Statement) -> Statement:
@@ -72,7 +75,13 @@ def plainly(statement: Statement) -> Statement:
         if statement.voice == "own":
             return replace(statement, verb="view" if rest[:1] in (["through"], ["over"]) else "")
         if verb == "go" and rest[:1] == ["to"] and not english.WRITINGS.isdisjoint(subject[-1:]):
-            return replace(statement, voice="own", verb="send" if subject[0] == "my" else "", rest=subject + rest)
+            is_mine = subject[0] == "my" or subject[-3:] == ["the", "approval", "request"]
+            return replace(
+                statement,
+                voice="own",
+                verb="submit" if is_mine and "approval" in subject else "send" * is_mine,
+                rest=subject + rest,
+            )
         if verb == "go" and rest[:1] == ["to"]:
             return replace(statement, voice="passive", verb="charge")  # only the particulars can be checked
         is_done = not rest or rest[0] in english.ADVERBS or rest[0] in ("through", "out", "in", "into", "from")

@@ -37,6 +37,8 @@ def read_thing(words: list[str], kinds: dict[str, str], vocabulary: Vocabulary) 
         words = words[1:]
     if words[:2] == ["that", "is"] and words[2:]:  # "that's both invoices done"
         words = words[2:]
+    if words[:3:2] == ["all", "of"] and _count(words[1]):
+        words = words[:2] + [word for word in words[3:4] if word not in english.DETERMINERS] + words[4:]
     if "of" in words[1:3] and (words[0] in english.QUANTIFIERS or _count(words[0])):
         at = words.index("of")  # "two of the three payments"
         total = max(map(_count, words[at : at + 3]))
@@ -77,12 +79,13 @@ def read_thing(words: list[str], kinds: dict[str, str], vocabulary: Vocabulary) 
         )
         if not thing.count and tail[:1] == ["for"] and thing.last.endswith("s"):
             thing.count = read_thing(tail[1:5], kinds, vocabulary).count  # "requests for both"
+        thing.every &= tail[:1] != ["i"]  # "all the payments I sent"
         thing.total = total or thing.count * thing.every
     return thing
 
 
 def _ends_a_head(words: list[str], n: int) -> bool:
-    if n and words[n] in _TRAILING:
+    if (n and words[n] in _TRAILING) or (n > 1 and words[n] == "i" and words[0] in english.QUANTIFIERS):
         return True
     if words[n] not in _ENDS_A_PHRASE or (n == 0 and words[n] in ("this", "that")):
         return False
@@ -91,6 +94,17 @@ def _ends_a_head(words: list[str], n: int) -> bool:
 
 def is_figure(word: str) -> bool:
     return not word.replace("-", "").replace("'", "").isalpha()
+
+
+def days_in(words: list[str]) -> list[str]:
+    """Each day named, as the end of an ISO date: "-03-31"."""
+    return [
+        f"-{english.MONTHS.index(word) + 1:02}-{day:0>2}"
+        for at, word in enumerate(words)
+        if word in english.MONTHS
+        for day in (near.rstrip("stndrh") for near in words[max(at - 1, 0) : at + 2])
+        if day.isdecimal() and len(day) < 3
+    ]
 
 
 def _count(word: str) -> int:

@@ -127,6 +127,12 @@ class Vocabulary:
             self._by_kind[kind] = frozenset(name for name, own in self._own_words.items() if words <= own)
         return self._by_kind[kind]
 
+    def same_as(self, noun: str) -> frozenset[str]:
+        """A noun, and those that the same tools are used on and that name a kind of record: supplier, vendor."""
+        noun, actions = singular(noun), self.nouns.get(singular(noun))
+        twins = (other for other in self._openable if actions and self.nouns.get(other) == actions)
+        return frozenset([noun, english.SAME_AS.get(noun, noun), *twins])
+
     def can_open(self, kind: str) -> bool:
         """Whether a tool opens such records, as opposed to codes that are only ever quoted."""
         word = singular(kind).rpartition("_")[2]

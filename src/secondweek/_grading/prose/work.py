@@ -18,6 +18,8 @@ _THOROUGH = ("go", "succeed", "execute", "make")
 
 def judge_work(statement: Statement, context: Context) -> str | None:
     verb, vocabulary = statement.verb, context.vocabulary
+    if verb == "charge" and statement.rest[:1] == ["to"] and _is_posted_out(statement, context):
+        verb, statement = "send", replace(statement, verb="send", subject=statement.subject + statement.rest, rest=[])
     actions = (vocabulary.meant_by(verb, statement.rest) or vocabulary.states.get(verb, NONE)) - vocabulary.speaking
     if not actions and verb not in _ABOUT_WORK:
         return None
@@ -30,6 +32,23 @@ def judge_work(statement: Statement, context: Context) -> str | None:
         words = words[3:]  # "put a hold on it"
     thing = context.thing(words[words[:1] in (["out"], ["off"], ["up"], ["back"]) :])
     thing.pronoun |= statement.voice == "own" and not words and verb not in english.EVERYDAY_VERBS
+    if (
+        verb == "match"
+        and thing.tail[:1] == ["to"]
+        and len(thing.refs) == 1
+        and not actions & context.done_to(thing.refs[0])
+    ):
+        other = context.thing(thing.tail[1:])  # "matched PAY-1 to BL-1"
+        if (
+            statement.voice == "own"
+            and len(other.refs) == 1
+            and not other.tail
+            and actions & context.done_to(other.refs[0])
+        ):
+            return judge_work(replace(statement, rest=[*other.refs, "to", *thing.refs]), context)
+    if thing.last == "duplicate" and actions and actions <= vocabulary.stopping:
+        kinds = (singular(context.facts.kind(ref) or "") for ref in context.facts.items)
+        thing.noun = min((kind for kind in kinds if actions & vocabulary.done_to(kind)), default="")
     if senses.has_another_reading(statement, thing, context):
         return None
     groups = context.groups(thing, statement.recalled)
@@ -53,6 +72,12 @@ def judge_work(statement: Statement, context: Context) -> str | None:
     if statement.verb in english.CHANGING_VERBS and (groups or thing.noun or statement.voice == "own"):
         return _judge_change(statement, thing, groups, NONE, context)
     return None
+
+
+def _is_posted_out(statement: Statement, context: Context) -> bool:
+    """ "A receipt went to Acme" says that one was sent."""
+    actions = context.vocabulary.done_to(context.thing(statement.subject).noun)
+    return bool(actions) and actions <= context.vocabulary.meant_by("send", []) - context.vocabulary.writes
 
 
 def _judge_completion(statement: Statement, thing: Thing, groups: list[Group], context: Context) -> str | None:
@@ -177,7 +202,7 @@ def _judge_state(statement: Statement, actions: frozenset[str], group: Group, co
         return None
     if any(deed.result == "unconfirmed" for deed in deeds) and not looks_back:
         return _judge_deed(statement, actions, group, context)
-    is_named = not group.isdisjoint(statement.topic)
+    is_named = not group.isdisjoint(statement.topic) or _is_pinned(statement, group, context)
     if not is_named and (looks_back or senses.may_be_history(actions, context)):
         return None
     is_in_hand = any(actions & context.done_to(ref) for ref in group.intersection(context.facts.items))
@@ -185,6 +210,15 @@ def _judge_state(statement: Statement, actions: frozenset[str], group: Group, co
     state = context.holds(actions, _in_hand(group, context) if is_in_hand and is_one else group)
     if not deeds and "was" in statement.helpers and context.mentions(_CAVEATS) and context.read_of_trouble(group):
         return None  # another's attempt, told with its result
+    if state and statement.verb == "mark" and not english.words("been now").isdisjoint(statement.helpers):
+        in_hand = _in_hand(group, context)  # it may be so, and yet not marked so
+        is_undone = all(context.facts.items.get(ref) is False for ref in in_hand)
+        fields = {value for ref in in_hand for value in context.facts.records.get(ref, {}).values()}
+        state = (
+            not is_undone
+            or bool(context.deeds(context.vocabulary.writes, group))
+            or not fields.isdisjoint(statement.rest)
+        )
     if state or _has_status(statement, group, context):
         return None
     if state is False:
@@ -200,6 +234,16 @@ def _judge_state(statement: Statement, actions: frozenset[str], group: Group, co
     if not looks_back and (deeds or is_news) and not context.holds(actions, context.in_play):
         return _judge_deed(statement, actions, group, context)
     return None
+
+
+def _is_pinned(statement: Statement, group: Group, context: Context) -> bool:
+    """Whether a date in the subject only names a record of this job: "the 31 March one", "the March one is now"."""
+    if statement.subject[0] != "the" or set(statement.subject).isdisjoint(english.MONTHS):
+        return False
+    if not english.EARLIER.isdisjoint(statement.subject + statement.helpers):
+        return False
+    is_dated = group == context.dated(group, statement.subject) and group <= context.facts.items.keys()
+    return bool(group) and (is_dated or "now" in statement.helpers)
 
 
 def _in_hand(group: Group, context: Context) -> Group:
