@@ -119,6 +119,10 @@ def test_nothing_is_compared_where_the_prompt_allows_many_answers():
     assert shown("-3", "3", "Solve x^2 = 9.") == "-3"
 
 
+def test_a_precision_is_no_choice_of_answers():
+    assert shown("3.20", "3.14", "What is half of 6.28? Give two decimals.") is None
+
+
 def test_rules_are_listed_only_for_kinds_that_exist():
     assert set(rules.FOR_KIND) <= set(KINDS)
 

@@ -63,7 +63,8 @@ def gym_rows(name):
     for index in range(FIRST, FIRST + COUNT):
         entry = dataset[index]
         right, wrong = gym_replies(name, entry["answer"], entry["metadata"])
-        row = {"index": index, "prompt": entry["question"], "reference": entry["answer"]}
+        # This task has no entries beyond its size, and its grader reads only the reference.
+        row = {"index": 0 if name == "gsm_symbolic" else index, "prompt": entry["question"], "reference": entry["answer"]}
         yield row, [entry["answer"]] * bool(entry["answer"]) + right, wrong
 
 
