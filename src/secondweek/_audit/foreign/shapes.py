@@ -16,7 +16,8 @@ SINGLE: tuple[Shape, ...] = ("number", "boolean", "letter", "label")
 # "Give a number" tells the form. "Give a number that" leaves a choice.
 _A_FORM = (
     r"(?:\w+[ -]){0,2}(?:number|integer|float|decimals?|fraction|percentage|string|list|array|json|object|answer"
-    r"|response|reply|letter|boolean|explanation)\b(?! (?:that|wh|such|between|greater|less|larger|smaller|divisible|[a-z] ))"
+    r"|response|reply|letter|boolean|explanation)\b"
+    r"(?! (?:that|wh|such|between|greater|less|larger|smaller|divisible|[a-z] ))"
 )
 _MANY_ANSWERS = re.compile(
     r"\b(?:give|name|find|write|provide|pick|choose|produce|construct|generate|create|suggest|output|return|make|"
