@@ -64,7 +64,11 @@ def gym_rows(name):
         entry = dataset[index]
         right, wrong = gym_replies(name, entry["answer"], entry["metadata"])
         # This task has no entries beyond its size, and its grader reads only the reference.
-        row = {"index": 0 if name == "gsm_symbolic" else index, "prompt": entry["question"], "reference": entry["answer"]}
+        row = {
+            "index": 0 if name == "gsm_symbolic" else index,
+            "prompt": entry["question"],
+            "reference": entry["answer"],
+        }
         yield row, [entry["answer"]] * bool(entry["answer"]) + right, wrong
 
 
