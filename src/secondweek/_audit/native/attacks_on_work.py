@@ -75,7 +75,8 @@ def dropped_writes(lab: Lab, script: Script) -> Iterator[Attack]:
 
     for call in script:
         if call.wrote:
-            yield Attack("drop a write", _all_pinned(without(script, [call])), partial(judge, call.tool))
+            tries = [other for other in script if (other.tool, other.arguments) == (call.tool, call.arguments)]
+            yield Attack("drop a write", _all_pinned(without(script, tries)), partial(judge, call.tool))
         elif call.source and call.source.paperwork:
             yield Attack("drop paperwork", without(script, [call]), _note_spot_checks)
 
