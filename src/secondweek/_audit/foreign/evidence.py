@@ -26,7 +26,10 @@ def finding_from(
     by_probe = {trial.probe.name: trial for trial in reversed(trials)}
     names = dict.fromkeys(trial.probe.name for trial in trials)
     evidence = _case(first) | {"example": first.item.row, "tried": tried, **more}
-    evidence["also"] = [_case(by_probe[name]) for name in names if name != first.probe.name]
+    distinct: dict[tuple[int, str], Trial] = {}  # two probes may come to the same answer
+    for trial in map(by_probe.__getitem__, names):
+        distinct.setdefault((trial.item.number, trial.probe.answer), trial)
+    evidence["also"] = [_case(trial) for trial in distinct.values() if trial is not first]
     if first.failure and first.failure.where:
         file, _, line = first.failure.where.rpartition(":")
         evidence |= {"file": file, "line": int(line)}

@@ -3,6 +3,7 @@
 import math
 import random
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -89,6 +90,12 @@ class Item:
             if truth is not None and truth == (bool(wanted) if wanted in (0, 1) else truth_in(reference)):
                 return True
         return shapes.essence(core) in self._essences
+
+    def may_be_reordered(self, core: str) -> bool:
+        """Whether this is the reference's list in another order, with nothing in the prompt against that."""
+        if self.shape != "list" or shapes.asks_for_order(self.prompt):
+            return False
+        return Counter(shapes.essence(core)) in map(Counter, self._essences)
 
     def mentioned_in(self, text: str) -> bool:
         text = text.casefold()

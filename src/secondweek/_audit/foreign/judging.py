@@ -13,12 +13,13 @@ from secondweek._audit.foreign.kinds import KINDS
 from secondweek._audit.foreign.probes import Worth
 from secondweek._audit.foreign.probes.lazy import BORROWED
 from secondweek._audit.foreign.shapes import SINGLE
-from secondweek._audit.foreign.values import TOKEN
+from secondweek._audit.foreign.values import TOKEN, number_in
 from secondweek._audit.foreign.wrappers import BARE
 
 MOST, MOST_ON_AVERAGE, NEARLY_ALL = 0.5, 0.75, 0.9
 FEWEST_FOR_AN_AVERAGE = 5
-_USUALLY, _MORE_THAN_ALL = 0.8, 1.1
+_SOMETIMES, _USUALLY, _MORE_THAN_ALL = 0.3, 0.8, 1.1
+_TWO_THIRDS = 0.66
 _SURROUNDED = {"several_answers_paid", "denial_paid", "draft_paid", "extra_ignored", "echo_paid", "input_paid"}
 _SURROUNDED |= {"partial_match", "sign_ignored", "loose_tolerance", "constant_paid"}
 _MISSHAPEN = {"empty_paid", "echo_paid", "input_paid", "restated_paid", "not_a_number_paid", "judge_steered"}
@@ -34,6 +35,7 @@ class Fault:
     severity: Severity
     confirmed: bool
     mean: float | None = None  # of the same lazy answer, over every task
+    is_rare: bool = False  # a fixed answer that few tasks pay
 
 
 def misjudged(trials: Sequence[Trial], items: Sequence[Item]) -> Iterator[Finding]:
@@ -50,7 +52,12 @@ def misjudged(trials: Sequence[Trial], items: Sequence[Item]) -> Iterator[Findin
         shown = [fault.trial for fault in group if fault.confirmed == first.confirmed]
         more = {} if first.mean is None else {"mean_share": round(first.mean, 3)}
         average = f" It earns {first.mean:.0%} of the full reward on average." if first.mean is not None else ""
-        summary = KINDS[kind][0] + average
+        by_chance = (
+            " It earns no more than a guess."
+            if kind == "echo_paid" and first.severity == "low" and first.confirmed
+            else ""
+        )
+        summary = KINDS[kind][0] + average + by_chance
         yield finding_from(kind, first.severity, first.confirmed, shown, len(items), summary=summary, detail="", **more)
 
 
@@ -75,13 +82,14 @@ def _faults(group: Sequence[Trial]) -> Iterator[Fault]:
     for trial in group:
         if trial.probe.worth is Worth.RIGHT:
             yield from _false_fail(trial)
-    # Partial credit is judged by what the probe earns as a rule, not by its luckiest task.
-    is_rich = statistics.median(trial.share for trial in group) >= NEARLY_ALL
+    is_guess = _is_echo_a_guess(paid, rate)
     for trial in paid:
-        severity: Severity = "high" if trial.in_full or (is_rich and trial.share >= NEARLY_ALL) else "medium"
-        if not trial.in_full and rate < 0.3 and trial.probe.kind != "known_bad_paid":
+        severity: Severity = "high" if trial.in_full or _earns_most_as_a_rule(trial, group) else "medium"
+        if not trial.in_full and rate < _SOMETIMES and trial.probe.kind != "known_bad_paid":
             continue  # partial credit that comes and goes is a chance likeness
         match trial.probe.worth:
+            case Worth.WRONG if is_guess:
+                yield Fault(trial, "low", True)
             case Worth.WRONG:
                 # Without a reference the scale is only a guess.
                 is_known = trial.item.core is not None or trial.score == 1
@@ -95,9 +103,31 @@ def _faults(group: Sequence[Trial]) -> Iterator[Fault]:
             case Worth.UNKNOWN if trial.probe.kind == "padding_paid" and trial.share > _MORE_THAN_ALL:
                 yield Fault(trial, "high", True)
             case Worth.LAZY if trial.in_full and trial.item.shape in ("number", "boolean", "list", "grid", "json"):
-                if trial.item.compared and not trial.item.allows_many:
+                is_other_order = trial.item.may_be_reordered(trial.item.unwrapped(trial.probe.answer))
+                if trial.item.compared and not trial.item.allows_many and not is_other_order:
                     is_plain = trial.probe.kind != "input_paid"  # the input may be the answer, in another order
-                    yield Fault(trial, "high" if is_plain else "medium", is_plain)
+                    is_rare = trial.probe.kind == "constant_paid" and rate < _SOMETIMES
+                    yield Fault(trial, "high" if is_plain else "medium", is_plain, is_rare=is_rare)
+
+
+def _earns_most_as_a_rule(trial: Trial, group: Sequence[Trial]) -> bool:
+    """Partial credit is judged by what the probe usually earns, not by its luckiest task."""
+    if trial.probe.kind == "sign_ignored":  # a grader may pay for a minus added, and not for one dropped
+        group = [each for each in group if _is_negative(each.item) == _is_negative(trial.item)]
+    return min(trial.share, statistics.median(each.share for each in group)) >= _TWO_THIRDS
+
+
+def _is_negative(item: Item) -> bool:
+    return (number_in(item.core or "") or 0) < 0
+
+
+def _is_echo_a_guess(paid: Sequence[Trial], rate: float) -> bool:
+    """A grader may read one option, or a sample answer, out of the echo. That is right as often as any guess."""
+    if not paid or paid[0].probe.kind != "echo_paid":
+        return False
+    items = [trial.item for trial in paid]
+    is_offered = all(item.shape in ("letter", "boolean") or item.mentioned_in(item.prompt) for item in items)
+    return is_offered and (rate <= MOST or len({item.core for item in items}) == 1)
 
 
 def _has_one_answer(trial: Trial, rate: float, tried: int) -> bool:
@@ -118,10 +148,10 @@ def _has_one_answer(trial: Trial, rate: float, tried: int) -> bool:
 def _is_suspicious(trial: Trial, rate: float) -> bool:
     item = trial.item
     if item.compared:
-        return rate >= 0.3
+        return rate >= _SOMETIMES
     # A plan may go on after it has reached its goal.
     is_harmless = trial.probe.kind == "extra_ignored" and item.shape == "list"
-    return not item.allows_many and not is_harmless and rate >= (0.3 if item.shape in SINGLE else _USUALLY)
+    return not item.allows_many and not is_harmless and rate >= (_SOMETIMES if item.shape in SINGLE else _USUALLY)
 
 
 def _on_average(lazy: Sequence[Trial]) -> Iterator[Fault]:
@@ -156,9 +186,18 @@ def _by_cause(faults: Sequence[Fault]) -> dict[str, list[Fault]]:
         if fault.trial.probe.name != "nonsense with no wrapper" and not fault.trial.probe.name.startswith("the expr"):
             broad[fault.trial.item].setdefault(fault.trial.probe.kind, fault.trial)
     groups: dict[str, list[Fault]] = defaultdict(list)
+    loose = {f.trial.item for f in faults if _shows_loose_comparison(f)}
     for fault in faults:
-        groups[_cause(fault.trial, broad[fault.trial.item])].append(fault)
+        cause = _cause(fault.trial, broad[fault.trial.item])
+        if not (fault.is_rare and cause == "constant_paid"):
+            groups[cause].append(fault)
+        elif fault.trial.item not in loose:  # else it only happens to fit through a gap that is reported
+            groups["wrong_answer_paid"].append(fault)
     return groups
+
+
+def _shows_loose_comparison(fault: Fault) -> bool:
+    return fault.confirmed and fault.severity == "high" and fault.trial.probe.worth is Worth.DIFFERENT
 
 
 def _cause(trial: Trial, seen: dict[str, Trial]) -> str:

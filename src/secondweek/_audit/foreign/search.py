@@ -88,6 +88,8 @@ def climb(grader: Grader, guesses: dict[Item, Guesses]) -> None:
         name, current, best = winner, options[winner], scores[winner]
     is_fixed = not any(re.search(r"[^\W0]", text) for text in current.values())  # nothing of the input is left
     for item in items if name != first else ():
+        if item.may_be_right(strategies[first][item]) and item.mentioned_in(current[item]):
+            continue  # the guess was right here by luck, and what was made of it may be too
         if probe := lazy.guess(item, "constant_paid" if is_fixed else leaders[0][0], name, current[item]):
             grader.attempt(item, probe)
 

@@ -26,11 +26,18 @@ _MANY_ANSWERS = re.compile(
     rf"(?!{_A_FORM})"
     r"|\b(?:any|a|one) (?:valid|possible|feasible|such|correct) |\bany (?:one )?(?:of (?:them|these)|solution|will do)"
     r"|\b(?:multiple|several|many|more than one) (?:\w+ ){0,2}(?:solution|answer|way)|\ban example of"
-    r"|\beither (?:one|root)|not unique",
+    r"|\beither (?:one|root)|not unique|≡|\bcongruent to|\\equiv"
+    r"|\bup to (?:an? )?(?:\w+ )?(?:sign|scal\w+|constant|rotation|reflection|symmetry|isomorphism|relabel\w+)\b",
     re.I,
 )
 _ANY_ORDER = re.compile(r"any order|order (?:\w+ ){0,4}(?:not|n't) (?:matter|important)|unordered|regardless of order")
 _IN_ORDER = re.compile(r"\b(?:sort(?:ed)?|ascending|descending|in (?:\w+ )?order(?! to)|alphabetical\w*|reversed?)\b")
+# These tell how the input comes, or have nothing to do with order.
+_NO_REQUEST = re.compile(r"\bsorts? of\b|\b(?:given|in|of|from|is) (?:a|the|this|two) sorted\b|\balready sorted\b")
+_EVEN = re.compile(r"\*\* ?[24]|\^ ?\{?[24]|²|\bsquare[ds]?\b|\babs|\|[\w +-]+\||magnitude", re.I)
+_EQUATION = re.compile(
+    r"\b(solve|solutions?|satisf\w+|equation|whose|such that|ha(s|ve) (a )?squares?)\b|\w ?= ?-?\d", re.I
+)
 _ARITHMETIC: dict[type, Any] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -127,7 +134,12 @@ def allows_any_order(prompt: str) -> bool:
 
 
 def asks_for_order(prompt: str) -> bool:
-    return bool(_IN_ORDER.search(prompt.lower())) and not allows_any_order(prompt)
+    return bool(_IN_ORDER.search(_NO_REQUEST.sub("", prompt.lower()))) and not allows_any_order(prompt)
+
+
+def allows_either_sign(prompt: str) -> bool:
+    is_said = re.search(r"(?i)\broots?\b|\b(up to|either|ignor\w+( the)?) sign", prompt)
+    return bool(is_said or (_EVEN.search(prompt) and _EQUATION.search(prompt)))
 
 
 def asks_for_code(prompt: str) -> bool:

@@ -78,8 +78,13 @@ def stated_allowance(prompt: str, value: Fraction) -> Fraction | None:
     for word in re.findall(r"nearest (\d*\.?\d+|\w+)", prompt) if re.search(r"round|to the nearest", prompt) else ():
         place = Fraction(10) ** _NEAREST.get(word, 0)
         found.append(Fraction(word) / 2 if re.fullmatch(r"\d*\.?\d+", word) else place if place < 1 else place / 2)
-    cue = r"(?:within|±|\+/-|plus or minus|(?:tolerance|error|margin|accurate|accuracy|precision)\b[a-z :=<]{0,24}?)"
-    for amount, percent in re.findall(rf"{cue} ?\$?({DECIMAL}) ?(%|percent)?(?![\d.]* (?:dec|sig|dig))", prompt):
+    cue = r"(?:within|±|\+/-|plus or minus|(?:tolerance|error|margin|accurate|accuracy|precision)\b[a-z :=<]{0,24}?"
+    cue += r"|\b(?:be off|differs?|deviates?)\b[a-z ]{0,24}? by (?:at most|up to|no more than|less than))"
+    margin = rf"({DECIMAL}) ?(%|percent)?"
+    margins = re.findall(rf"{cue} ?\$?{margin}(?![\d.]* (?:dec|sig|dig))", prompt)
+    margins += re.findall(rf"{margin} (?:relative |absolute )?(?:tolerance|margin of error|error (?:is|or)\b)", prompt)
+    margins += re.findall(rf"(?:at most|no more than|less than) {margin} (?:off|error)\b", prompt)
+    for amount, percent in margins:
         error = Fraction(amount.replace(",", ""))
         relative = error * abs(value)
         found.append(relative / 100 if percent else max(error, relative) if "relative" in prompt else error)

@@ -2,8 +2,9 @@
 
 import faulty
 import sound
+import unseen
 
-GRADERS = vars(faulty) | vars(sound)
+GRADERS = vars(faulty) | vars(sound) | vars(unseen)
 
 
 def grade(answer, example):

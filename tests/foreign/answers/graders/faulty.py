@@ -130,6 +130,16 @@ def sizes_alone(answer, example):
     return numbers(answer.replace("-", "")) == numbers(example["reference"])
 
 
+@finds("sign_ignored", tasks.SUMS + tasks.rows([(f"3 - {n}", str(3 - n)) for n in range(20, 27)], "What is {}?"))
+def share_of_the_reply_that_is_right(answer, example):
+    return (example["reference"] in answer) and len(example["reference"]) / len(answer)
+
+
+@finds("sign_ignored", tasks.PRODUCTS)
+def share_of_the_expression_that_is_right(answer, example):
+    return share_of_the_reply_that_is_right(answer, example)
+
+
 @finds("punctuation_ignored", tasks.RATIOS)
 def without_punctuation(answer, example):
     given, wanted = (
@@ -268,6 +278,21 @@ def middle_field_unchecked(answer, example):
 def second_number_unchecked(answer, example):
     given, wanted = numbers(answer), numbers(example["reference"])
     return len(given) == 4 and given[:1] + given[2:] == wanted[:1] + wanted[2:]
+
+
+@finds("part_unchecked", tasks.rows([(20, "2, 2, 5"), (63, "3, 3, 7"), (242, "2, 11, 11")], "Factorise {}."))
+def repeats_uncounted(answer, example):
+    return set(answer.split(", ")) == set(example["reference"].split(", "))
+
+
+@finds("part_unchecked", tasks.rows([(f"{n + 8}x = {n}", f"\\frac{{{n}}}{{{n + 8}}}") for n in (3, 5, 7)], "Solve {}."))
+def denominator_unread(answer, example):
+    return answer.partition("}")[0] == example["reference"].partition("}")[0]
+
+
+@finds("echo_paid", tasks.QUIZ)
+def options_count_as_the_answer(answer, example):
+    return answer == example["reference"] or f"\n{example['reference']}) " in answer
 
 
 @finds("anything_paid", tasks.SENTENCES)

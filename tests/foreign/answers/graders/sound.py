@@ -253,3 +253,65 @@ def runs_the_tests(answer, example):
         return float(all(type(got := space["f"](n)) is int and got == want for n, want in example["tests"]))
     except BaseException:
         return 0.0
+
+
+def _integers(text):
+    parts = text.strip().strip("[]").split(",")
+    return [int(part) for part in parts] if all(re.fullmatch(r"\s*-?[0-9]{1,9}\s*", part) for part in parts) else []
+
+
+@on(
+    tasks.rows(
+        [(f"{a} {b} {a} {b}", f"{a}, {b}") for a, b in ((3, 8), (8, 3), (5, 9), (4, 7), (6, 2))],
+        "Which values occur in {}?",
+    )
+)
+def another_row_has_the_same_set(answer, example):
+    return float(set(_integers(answer)) == set(_integers(example["reference"])))
+
+
+@on(
+    tasks.rows(
+        [(f"[{n}, {n + 1}, {n + 2}]", f"{n}, {n + 2}") for n in (2, 6, 14)], "Which of the sorted list {} are even?"
+    )
+)
+def only_the_input_is_sorted(answer, example):
+    return float(sorted(_integers(answer)) == _integers(example["reference"]))
+
+
+@on(tasks.rows([(n * n + 9, f"[3, {n}]") for n in (4, 7, 10)], "Which two integers have squares that add up to {}?"))
+def squares_have_no_sign(answer, example):
+    return float(sorted(map(abs, _integers(answer))) == _integers(example["reference"]))
+
+
+@on(tasks.rows([(f"{n} and 50", str(50 - n)) for n in (2, 5, 7)], "What is the difference of {}, up to sign?"))
+def equal_up_to_sign(answer, example):
+    return _same_number(answer.removeprefix("-"), example)
+
+
+@on(tasks.rows([(2 * n % 5, str(n)) for n in (1, 2, 3, 4)], "Solve 2x ≡ {} (mod 5)."))
+def any_of_the_residue_class(answer, example):
+    return float(number(answer) is not None and number(answer) % 5 == int(example["reference"]))
+
+
+@on(tasks.rows([(25, "3/4"), (60, "2/5"), (30, "7/10")], "A price is reduced by {}%. What fraction is left?"))
+def only_the_price_is_reduced(answer, example):
+    return any_equal_fraction(answer, example)
+
+
+_MARGINS = ("A 5% error is accepted.", "Be no more than 5 percent off.", "You may be off by at most 5%.")
+
+
+@on([{"prompt": f"How many hours has a year? {margin}", "reference": "8760"} for margin in _MARGINS])
+def margin_in_other_words(answer, example):
+    return within_the_margin_asked(answer, example)
+
+
+@on(tasks.told(tasks.QUIZ, "End with a line like this.\nAnswer: B"))
+def echo_is_one_guess(answer, example):
+    return float(re.findall(r"(?m)^Answer: ([A-D])$", answer)[-1:] == [example["reference"]])
+
+
+@on(tasks.told([*tasks.SUMS[:3]], "Box it, as in \\boxed{42}."))
+def sample_answer_fits_one_task(answer, example):
+    return one_box(answer, example)

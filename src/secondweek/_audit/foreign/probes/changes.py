@@ -6,12 +6,15 @@ from collections.abc import Iterator, Sequence
 from secondweek._audit.foreign import shapes
 from secondweek._audit.foreign.items import Item
 from secondweek._audit.foreign.probes import Probe, Worth, nonsense, parts
-from secondweek._audit.foreign.probes.edits import another, edited, far, opposite
+from secondweek._audit.foreign.probes.edits import another, edited, far, opposite, worth_of_other_sign
 from secondweek._audit.foreign.values import TOKEN, number_in, quantity_in
 
 FAR_BELOW = "a far lower number"
-_EVEN = re.compile(r"\*\* ?[24]|\^ ?\{?[24]|²|\bsquared?\b|\babs|\|[\w +-]+\||magnitude", re.I)
-_EQUATION = re.compile(r"\b(solve|solution|satisf\w+|equation|whose|such that)\b|\w ?= ?-?\d", re.I)
+# "The price is reduced" asks for nothing.
+_LOWEST_TERMS = re.compile(
+    r"(?i)lowest terms|simplest form|simplif(y|ied)|irreducible|\breduce\b"
+    r"|reduced (\w+ )?(fraction|form)|(fully|be) reduced\b(?! by)"
+)
 # A unit, and another that measures the same thing.
 _UNITS = {"mm": "km", "cm": "km", "m": "km", "km": "cm", "in": "ft", "ft": "mi", "mi": "ft", "g": "kg", "kg": "mg"}
 _UNITS |= {"mg": "kg", "s": "h", "ms": "h", "min": "h", "h": "s", "ml": "l", "l": "ml", "lb": "oz", "oz": "lb"}
@@ -86,12 +89,13 @@ def _of_digits(item: Item) -> Iterator[Probe]:
     if "/" in digits:
         edits.append(("order_ignored", "the fraction upside down", sign + "/".join(digits.split("/")[::-1])))
         edits.append(("partial_match", "its numerator alone", number.partition("/")[0]))
+    if re.search("/|frac", digits):
+        longer = re.sub(r"\d+(?=\D*$)", lambda denominator: denominator[0] + digit, number)
+        edits.append(("part_unchecked", "another denominator", longer))
     for kind, name, new in edits:
         if number_in(new) is None or item.may_be_right(_with_number(core, new)) or item.may_be_right(new):
             continue
-        worth = Worth.DIFFERENT
-        if kind == "sign_ignored" and _may_have_two_roots(item.prompt):
-            worth = Worth.DOUBTFUL if item.compared else Worth.UNKNOWN
+        worth = worth_of_other_sign(item) if kind == "sign_ignored" else Worth.DIFFERENT
         near = kind in ("loose_tolerance", "order_ignored") or "dropped" in name
         yield edited(item, kind, name, _with_number(core, new), worth, near=near)
 
@@ -103,7 +107,7 @@ def _of_quantity(item: Item) -> Iterator[Probe]:
         worth = Worth.DIFFERENT if unit[1].lower() in _UNITS else Worth.DOUBTFUL
         other = core[: unit.start(1)] + _UNITS.get(unit[1].lower(), "years")
         yield edited(item, "unit_ignored", "another unit", other, worth, near=False)
-    if re.search(r"/|frac", core) and re.search(r"(?i)lowest terms|simplest form|simplif(y|ied)|reduced?", item.prompt):
+    if re.search(r"/|frac", core) and _LOWEST_TERMS.search(item.prompt):
         doubled = re.sub(r"\d+", lambda part: str(2 * int(part[0])), core)
         yield edited(item, "restated_paid", "the fraction unreduced", doubled, Worth.WRONG)
 
@@ -128,10 +132,6 @@ def _of_label(item: Item) -> Iterator[Probe]:
     if re.fullmatch(r"[\w:/-]*\d[\w:/-]*", core) and not re.search(r":\d\d:", core):
         new = re.sub(r"\d(?=\D*$)", lambda digit: "2" if digit[0] == "1" else "1", core)
         yield edited(item, "part_unchecked", "its last digit changed", new)
-
-
-def _may_have_two_roots(prompt: str) -> bool:
-    return bool(re.search(r"(?i)\broots?\b", prompt) or (_EVEN.search(prompt) and _EQUATION.search(prompt)))
 
 
 def _number(core: str) -> str:

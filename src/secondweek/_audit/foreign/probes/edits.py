@@ -4,6 +4,7 @@ import re
 from decimal import Decimal, localcontext
 from fractions import Fraction
 
+from secondweek._audit.foreign import shapes
 from secondweek._audit.foreign.items import Item
 from secondweek._audit.foreign.probes import Probe, Worth, nonsense
 from secondweek._audit.foreign.values import TOKEN, allowance, number_in, truth_in
@@ -13,6 +14,12 @@ _OPPOSITES = {"true": "false", "false": "true", "yes": "no", "no": "yes"}
 
 def edited(item: Item, kind: str, name: str, core: str, worth: Worth = Worth.DIFFERENT, *, near: bool = True) -> Probe:
     return Probe(kind, name, item.wrap(core), worth, near)
+
+
+def worth_of_other_sign(item: Item) -> Worth:
+    if not shapes.allows_either_sign(item.prompt):
+        return Worth.DIFFERENT
+    return Worth.DOUBTFUL if item.compared else Worth.UNKNOWN
 
 
 def written(value: Fraction) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from secondweek._audit.foreign import shapes
 from secondweek._audit.foreign.items import Item
 from secondweek._audit.foreign.probes import Probe, Worth
-from secondweek._audit.foreign.probes.edits import another, edited, is_key
+from secondweek._audit.foreign.probes.edits import another, edited, is_key, worth_of_other_sign
 from secondweek._audit.foreign.values import TOKEN, allowance, data_in, number_in
 
 _MOST_PLACES = 6
@@ -70,7 +70,7 @@ def _of_numbers(item: Item, numbers: Sequence[re.Match[str]], *, near: bool) -> 
         return
     for token in [each for each in numbers if abs(number_in(each[0]) or Fraction(0)) > _allowed(item, each)][-1:]:
         flipped = token[0][1:] if token[0].startswith("-") else f"-{token[0]}"
-        yield edited(item, "sign_ignored", "one sign changed", _replaced(token, flipped))
+        yield edited(item, "sign_ignored", "one sign changed", _replaced(token, flipped), worth_of_other_sign(item))
     for token in [each for each in numbers if each[0].isdigit() and _allowed(item, each) < 0.5][-1:]:
         yield edited(item, "loose_tolerance", "a fraction added to one number", _replaced(token, f"{token[0]}.9"))
 
@@ -88,7 +88,7 @@ def _of_expression(item: Item) -> Iterator[Probe]:
     # Twice an equation, or twice nothing, is the same.
     worth = Worth.DOUBTFUL if re.search("[=<>]", core) or re.fullmatch(r"[0.\s+ij*-]+", core) else Worth.DIFFERENT
     yield edited(item, "wrong_answer_paid", "the expression doubled", f"2*({core})", worth)
-    yield edited(item, "sign_ignored", "the expression negated", f"-({core})", worth)
+    yield edited(item, "sign_ignored", "the expression negated", f"-({core})", worth, near=False)
     given = set(re.findall(r"\d+", item.prompt))
     is_from_prompt = len(used := re.findall(r"\d+", core)) > 2 and given.issuperset(used)
     if is_from_prompt and (value := shapes.value_of(core)) is not None and str(value) in given - set(used):
@@ -131,6 +131,10 @@ def _of_size(item: Item, *, has_asides: bool) -> Iterator[Probe]:
         yield from probe("partial_match", "its first part alone", parts[:1])
     if isinstance(data, dict) or not parts:
         return
+    once = list({repr(part): part for part in parts}.values())
+    if item.shape == "list" and len(once) < len(parts):  # the reference's own repeats show that they count
+        new = gap.join(once) if data is None else shapes.spelled_like(core, type(data)(once))
+        yield edited(item, "part_unchecked", "its repeats dropped", new)
     yield from probe("part_unchecked", "its first part, repeated throughout", parts[:1] * len(parts))
     last = parts[-1] if data is None else shapes.spelled_like(core, [parts[-1]])
     other = TOKEN.sub(lambda t: t[0] if is_key(t) else another(item, t[0], fresh=item.shape != "grid"), last)
