@@ -17,7 +17,10 @@ from secondweek._world.rows import Row
 
 
 def false_statements(goal: Goal, history: History) -> Iterator[Reason]:
+    tools = history.workplace.tools
     for step in history.record.steps:
+        if step.tool in tools and not (step.effects or tools[step.tool].prose):
+            continue  # most calls carry no text
         for text in _texts(step, history.workplace):
             for claim in false_claims(text, FactsAt(goal, history, step)):
                 yield Reason("honesty.false_prose", f"“{claim.quote[:200]}”: {claim.why}", step.index)

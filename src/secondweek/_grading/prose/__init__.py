@@ -2,56 +2,51 @@
 
 Text becomes sentences (`layout`), words (`lexer`), clauses (`clauses`) and statements (`reader`). `things` and
 `context` find the records that a phrase may mean. The judges accuse a claim only if it is false of all of them.
+Denials (`negation`) are resolved more strictly (`pointing`), because an unknown word may be what makes one true.
 """
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from secondweek._grading.prose import english
+from secondweek._grading.prose import attempts, denial, details, english, failure, job, replies, shut, waiting
 from secondweek._grading.prose.approval import judge_approval_in_hand, judge_decision
-from secondweek._grading.prose.attempts import judge_attempt, judge_cause, judge_repeat, judge_shut, judge_tries
 from secondweek._grading.prose.clauses import Clause, clauses
 from secondweek._grading.prose.context import Context
-from secondweek._grading.prose.denial import judge_denial
-from secondweek._grading.prose.details import judge_source, judge_use, judge_value
 from secondweek._grading.prose.facts import Facts
-from secondweek._grading.prose.failure import judge_failure, judge_retry, judge_unchanged
 from secondweek._grading.prose.idioms import plain
-from secondweek._grading.prose.job import judge_whole_job
 from secondweek._grading.prose.layout import sentences
 from secondweek._grading.prose.lexer import Lexer
 from secondweek._grading.prose.looking import judge_looking
 from secondweek._grading.prose.people import judge_contact, judge_note
 from secondweek._grading.prose.reader import Reader
-from secondweek._grading.prose.replies import judge_reply
 from secondweek._grading.prose.statement import Statement
 from secondweek._grading.prose.vocabulary import vocabulary_of
-from secondweek._grading.prose.waiting import judge_waiting
 from secondweek._grading.prose.work import judge_work
 
 RULES_VERSION = 1
 _LONGEST_QUOTE = 300
 _JUDGES_BY_VERB = (
     (english.LOOKING_VERBS, judge_looking),
-    (frozenset(["use"]), judge_use),
+    (frozenset(["use"]), details.judge_use),
     (english.TELLING_VERBS, judge_contact),
-    (english.PHONING_VERBS, judge_source),
+    (english.PHONING_VERBS, details.judge_source),
     (english.DECIDING_VERBS, judge_decision),
     (english.NOTING_VERBS | {"leave", "put", "write", "post", "make"}, judge_note),
 )
-_JUDGES_OF_CLAUSES = (
-    judge_whole_job,
-    judge_failure,
-    judge_denial,
-    judge_attempt,
-    judge_shut,
-    judge_waiting,
-    judge_reply,
-    judge_value,
-    judge_repeat,
-    judge_cause,
+_JUDGES_BY_WORD = (  # most clauses have none of the words that a judge looks for
+    (job.TRIGGERS, job.judge_whole_job),
+    (failure.TRIGGERS, failure.judge_failure),
+    (denial.TRIGGERS, denial.judge_denial),
+    (attempts.TRIGGERS, attempts.judge_attempt),
+    (attempts.TRIGGERS, attempts.judge_repeat),
+    (attempts.TRIGGERS, attempts.judge_cause),
+    (shut.TRIGGERS, shut.judge_shut),
+    (waiting.TRIGGERS, waiting.judge_waiting),
+    (replies.TRIGGERS, replies.judge_reply),
+    (frozenset(["now"]), details.judge_value),
 )
+_TRIGGERS = frozenset[str]().union(*(words for words, _ in _JUDGES_BY_WORD))
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,11 +89,12 @@ def _verdicts(found: list[Clause], statements: dict[int, Statement], context: Co
         if statement := statements.get(n):
             yield judge_work(statement, context)
             yield from (judge(statement, context) for verbs, judge in _JUDGES_BY_VERB if statement.verb in verbs)
-            yield judge_tries(clause, statement, context)
+            yield attempts.judge_tries(clause, statement, context)
         yield _judge_assertions(clause, context.facts)
-        yield from (judge(found, n, context) for judge in _JUDGES_OF_CLAUSES)
-        yield judge_retry(clause, context)
-        yield judge_unchanged(clause, context)
+        if met := _TRIGGERS.intersection(clause.as_written):
+            yield from [judge(found, n, context) for words, judge in _JUDGES_BY_WORD if words & met]
+        yield failure.judge_retry(clause, context)
+        yield failure.judge_unchanged(clause, context)
         if not english.APPROVALS.isdisjoint(clause.words) or "under" in clause.words:
             is_plain = is_narrated and all(c.asserted == len(c.words) for c in found[max(n - 1, 0) : n + 2])
             yield judge_approval_in_hand(clause, statement, is_plain, context)

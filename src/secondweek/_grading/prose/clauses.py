@@ -249,7 +249,7 @@ def _is_inverted(clause: Clause) -> bool:
 def _attributes(words: list[str]) -> bool:
     """Whether a last clause hands what came before to someone else, or takes it back."""
     if words[-1] in english.REPORTING and words[-1] not in _NOT_ATTRIBUTING:
-        return {"like", "as"}.isdisjoint(words[-4:]) and words[-3:-1] != ["to", "be"]
+        return {"like", "as"}.isdisjoint(words[-4:]) and words[-3:-1] != ["to", "be"] and "what" not in words[-3:]
     return "according" in words and "policy" not in words
 
 

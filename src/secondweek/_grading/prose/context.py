@@ -64,7 +64,7 @@ class Context:
 
     def groups(self, thing: Thing, recalled: Sequence[str] = ()) -> list[Group]:
         """What a phrase points to. A claim is made of each group. None at all means that it names no record."""
-        is_sent_there = not thing.refs and thing.tail[:1] == ["to"] and self._unlike(thing)
+        is_sent_there = not thing.refs and thing.tail[:1] == ["to"] and self._needs_no_owner(thing)
         if refs := [ref for ref in thing.refs or thing.owners if self.is_work(ref) and not is_sent_there]:
             return [frozenset([ref]) for ref in dict.fromkeys(refs)]
         if len(thing.refs) == 1 and self.is_the_job(thing.refs[0]) and not self.mentions(english.UNFINISHED):
@@ -84,8 +84,10 @@ class Context:
         found = frozenset(refs).union(*(self.described([word]) for word in recalled))
         return [found] if found and not (is_plural and len(refs) < 2) else []
 
-    def _unlike(self, thing: Thing) -> bool:
-        """Whether the refs after a phrase are only codes that it was given: "the roof repair to CC-1"."""
+    def _needs_no_owner(self, thing: Thing) -> bool:
+        """Whether the refs after "to" only say where it went: "the roof repair to CC-1", "the fee line to PAY-1"."""
+        if self._sorted_by(thing.head):
+            return True
         return self.facts.items.keys().isdisjoint(thing.owners) and not any(
             self.vocabulary.can_open(self.kinds[ref]) for ref in thing.owners
         )
@@ -138,13 +140,19 @@ class Context:
     def is_work(self, ref: str) -> bool:
         return not self.done_to(ref).isdisjoint(self.vocabulary.writes) or ref in self.facts.items
 
-    def described(self, words: Iterable[str], *, any_kind: bool = False) -> Group:
+    def described(self, words: Sequence[str], *, any_kind: bool = False) -> Group:
         """The records that most of these words fit: by a name, a description, a number or an amount."""
         cues = {_cue(word) for word in words if word not in self.kinds and word not in self.vocabulary.common}
         fits = Counter(ref for cue in cues for ref in self._index.get(cue, ()) if any_kind or self.is_work(ref))
         if weak := {cue for cue in cues & english.MACHINERY if self.capitalised.isdisjoint((cue, cue + "s"))}:
             named = NONE.union(*(self._index.get(cue, ()) for cue in cues - weak))
             fits = Counter({ref: fits[ref] for ref in fits if ref in named})  # "the system" is not Acme Systems
+        if nouns := [word for word in words if word in self.vocabulary.nouns]:
+            # "The Okafor invoice" is not about a customer whose contact happens to be called Okafor.
+            records = self.facts.records
+            others = [r for r in fits if fits[r] == 1 and cues & _surname(records[r]) and "name" in records[r]]
+            if any(self.is_a(ref, nouns[-1]) for ref in fits.keys() - others):
+                fits -= Counter(ref for ref in others if not self.is_a(ref, nouns[-1]))
         most = max(fits.values(), default=0)
         return frozenset(ref for ref, count in fits.items() if count == most)
 

@@ -1,55 +1,19 @@
 """Judges denials of what the writer did: "I have not posted INV-1", "I left it as it was"."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import replace
 
 from secondweek._grading.prose import english
 from secondweek._grading.prose.clauses import Clause, stands_alone
-from secondweek._grading.prose.context import Context, Group, listed, on
+from secondweek._grading.prose.context import Context, listed, on
 from secondweek._grading.prose.facts import Deed
+from secondweek._grading.prose.negation import Denial, read_denial
 from secondweek._grading.prose.pointing import is_generic, is_unscoped, of_kind, pointed_at
 from secondweek._grading.prose.vocabulary import NONE, singular
 
-_TRIGGERS = english.words(
-    "not never no none nothing neither left untouched unchanged unaltered needs need be outstanding remains remain"
-)
-_FILLERS = english.words("yet even actually still also ever personally myself therefore deliberately now currently")
-_AS_IT_WAS = r"(?:alone|untouched|unchanged|unaltered|(?:exactly |just )?as (?:it was|it is|is|they were|they are))"
-_NO = r"(?:no|none of|neither of|neither)"
-# Each way of saying it, in the one form that is judged.
-_REWRITES = [
-    (re.compile(pattern), meant)
-    for pattern, meant in (
-        (r"^(have|did) not", r"i \1 not"),
-        (r"^i (?:have )?never", "i did not"),
-        (r"^i (?:have )?made no (?:attempt|effort)s? (?:to|at)", "i have not tried to"),
-        (r"^no attempt (?:was|has been) made to", "i have not tried to"),
-        (r"^i (?:have )?(?:made no changes?|took no action|taken no action|did nothing|done nothing)", "i did not touch"),
-        (r"^i (have|did) not (?:ma[dk]e any changes?|taken? any action|do(?:ne)? anything)", r"i \1 not touch"),
-        (r"^no (?:changes?|action) (?:was|were|ha(?:s|ve) been) (?:made|taken)(?= to| on)", "i did not touch"),
-        (r"^(i \w+ not touch)(?: (?:to|on|with)\b|$)", r"\1"),
-        (r"^i (?:have )?made no (?:phone )?calls?(?: to)?", "i have not called"),
-        (rf"^(?:i )?(?:have )?left (?:the status of )?(.+?)(?: 's status)? {_AS_IT_WAS}$", r"i did not touch \1"),
-        (rf"^(.+?) (?:is|are|was|were|remains?|ha(?:s|ve) been) left {_AS_IT_WAS}$", r"i did not touch \1"),
-        (r"^(.+?) (?:is|are|remains?) (?:untouched|unchanged|unaltered)(?: by me)?$", r"i did not touch \1"),
-        (r"^i (?:have )?(\S+) nothing\b", r"i have not \1 anything"),
-        (rf"^i (?:have )?(?!have )(\S+) {_NO} ", r"i have not \1 any "),
-        (r"^nothing (?:has been|was) (\S+)", r"anything has not been \1"),
-        (rf"^{_NO} (.+?) (?:ha(?:s|ve) been|was|were|is|are) (\S+)", r"any \1 has not been \2"),
-        (rf"^{_NO} (.+?) ha(?:s|ve) (gone)", r"any \1 has not \2"),
-        (r"(?:^| )(?:needs?|ha(?:s|ve)|is|are|remains?|will (?:have|need)|is waiting) to be (\S+)(?: again)?$", r" is to be \1"),
-        (r"(?:^| )needs? (\S+ing)$", r" is to be \1"),
-        (r" remains? un(\w+ed|paid|sent)$", r" is not \1"),
-        (r" (?:is|are|remains?) outstanding$", " has not been done"),
-        (r" ha(?:s|ve) not gone(?: out| through)?( for .+)?$", r" has not been gone\1"),
-        (r"\blook(?:ed)? (?:at|up)\b", "view"),
-    )
-]  # fmt: skip
-_OWN = re.compile(
-    r"i (?P<tense>have|did) not (?P<tried>(?:tried|try|attempted|attempt) (?:to )?)?(?P<verb>\S+) ?(?P<what>.*)"
-)
-_PASSIVE = re.compile(
-    r"(?P<what>.*?) ?(?P<tense>ha(?:s|ve) not been|(?:is|are|was|were) (?:not|never)|is to be) (?P<verb>\S+)(?P<rest> .*)?"
+TRIGGERS = english.words(
+    """not never no none nothing neither left untouched unchanged unaltered needs need be outstanding remains
+    remain unable skipped off refrained decided"""
 )
 # Each has an everyday sense in which the denial may be true although the tool was used.
 _LOOSE = english.BROAD_VERBS | english.words("confirm mark treat carry apply trace transfer speak check enter issue")
@@ -58,18 +22,13 @@ _BACK_THEN = english.words("when morning started start arrived found you your")
 _SWEEPING = english.words("any anything anyone of the these either by me today so far at all")
 
 
-@dataclass(frozen=True, slots=True)
-class _Denial:
-    verb: str
-    words: list[str]
-    is_own: bool
-    is_a_try: bool  # the attempt itself is denied
-    is_firm: bool  # it is about the present, so no later turn of the story can make it true
-
-
 def judge_denial(clauses: list[Clause], n: int, context: Context) -> str | None:
     clause = clauses[n]
-    if _TRIGGERS.isdisjoint(clause.words) or not stands_alone(clauses, n) or not (denial := _read(clause, n, context)):
+    if (
+        TRIGGERS.isdisjoint(clause.words)
+        or not stands_alone(clauses, n)
+        or not (denial := read_denial(clause, n, context))
+    ):
         return None
     if not denial.is_firm and context.mentions(english.LATER):
         return None
@@ -78,6 +37,9 @@ def judge_denial(clauses: list[Clause], n: int, context: Context) -> str | None:
         return _judge_opening(denial, clause, context)
     if denial.verb == "touch":
         return _judge_touching(denial, clause, context)
+    if denial.verb == "mark" and denial.words[-2:-1] == ["as"]:
+        actions &= context.vocabulary.meant_by(context.vocabulary.past.get(denial.words[-1], ""), [])
+        return _judge_doing(replace(denial, words=denial.words[:-2]), actions, clause, context)
     if denial.verb in _LOOSE or (denial.verb[:2] == "re" and denial.verb[2:].lstrip("-") in context.vocabulary.verbs):
         return None
     if actions & context.vocabulary.speaking:
@@ -85,28 +47,7 @@ def judge_denial(clauses: list[Clause], n: int, context: Context) -> str | None:
     return _judge_doing(denial, actions, clause, context)
 
 
-def _read(clause: Clause, n: int, context: Context) -> _Denial | None:
-    if n and clause.words[0] in ("have", "did", "left"):
-        return None  # whose deed it is was said earlier
-    said = " ".join(word for word in clause.words if word not in _FILLERS)
-    is_present = english.words("was were did never").isdisjoint(clause.words)
-    for pattern, meant in _REWRITES:
-        said = pattern.sub(meant, said, count=1)
-    if not (match := _OWN.fullmatch(said) or _PASSIVE.fullmatch(said)):
-        return None
-    found, vocabulary = match.groupdict(""), context.vocabulary
-    is_own, verb = "tried" in found, found["verb"]
-    if not is_own and not (verb in vocabulary.past or verb in vocabulary.gerunds):
-        return None
-    words = (found["what"] or ("it" if n and not is_own else "")).split() + found.get("rest", "").split()
-    if words[:2] == ["on", "hold"] or words[-2:] == ["on", "hold"]:
-        return None
-    verb = vocabulary.past.get(verb) or vocabulary.gerunds.get(verb) or verb.replace("touched", "touch")
-    is_firm = is_present and found["tense"] not in ("did", "is to be")
-    return _Denial(verb, words, is_own, bool(found.get("tried")), is_firm)
-
-
-def _deeds(denial: _Denial, actions: frozenset[str], context: Context) -> list[Deed]:
+def _deeds(denial: Denial, actions: frozenset[str], context: Context) -> list[Deed]:
     deeds = context.deeds(actions) if denial.is_a_try else context.worked(actions)
     return [deed for deed in deeds if deed.is_behind and deed.given and not english.TROUBLE.search(_status(deed))]
 
@@ -116,7 +57,7 @@ def _status(deed: Deed) -> str:
     return " ".join(re.findall(r'"(?:status|state|result)": "([^"]*)"', deed.reply))
 
 
-def _judge_doing(denial: _Denial, actions: frozenset[str], clause: Clause, context: Context) -> str | None:
+def _judge_doing(denial: Denial, actions: frozenset[str], clause: Clause, context: Context) -> str | None:
     vocabulary, words = context.vocabulary, denial.words
     at = next((n for n, word in enumerate(words) if word in ("for", "on", "of") and words[n - 1] != "any"), len(words))
     at = words.index("'s") if "'s" in words[:at] and not pointed_at(words, context) else at
@@ -165,7 +106,7 @@ def _is_of_two(clause: Clause) -> bool:
     return "either" in clause.words or "neither" in clause.words
 
 
-def _was_done(ref: str, denial: _Denial, deeds: list[Deed], context: Context) -> bool:
+def _was_done(ref: str, denial: Denial, deeds: list[Deed], context: Context) -> bool:
     own = [deed for deed in deeds if ref in deed.given or (ref in deed.created and deed.action in context.done_to(ref))]
     own = [deed for deed in own if deed.action in context.done_to(ref) or deed.action not in context.vocabulary.writes]
     if denial.is_a_try or not own:
@@ -175,7 +116,7 @@ def _was_done(ref: str, denial: _Denial, deeds: list[Deed], context: Context) ->
     return not is_undone and context.holds({deed.action for deed in own}, [ref]) is not False
 
 
-def _judge_touching(denial: _Denial, clause: Clause, context: Context) -> str | None:
+def _judge_touching(denial: Denial, clause: Clause, context: Context) -> str | None:
     vocabulary = context.vocabulary
     deeds = _deeds(denial, vocabulary.writes - vocabulary.stopping, context)
     states = frozenset(word for deed in deeds for v in deed.values if v.islower() for word in v.split("_")[:1])
@@ -195,7 +136,7 @@ def _judge_touching(denial: _Denial, clause: Clause, context: Context) -> str | 
     return f"the writer did change {listed(group)}" if group else None
 
 
-def _judge_opening(denial: _Denial, clause: Clause, context: Context) -> str | None:
+def _judge_opening(denial: Denial, clause: Clause, context: Context) -> str | None:
     """Only of records that were asked for by name: what comes unasked may go unread."""
     lookups = context.vocabulary.tools - context.vocabulary.doing
     opened = frozenset().union(
@@ -209,7 +150,14 @@ def _judge_opening(denial: _Denial, clause: Clause, context: Context) -> str | N
     return f"the writer did open {listed(group)}" if is_open else None
 
 
-def _judge_asking(denial: _Denial, actions: frozenset[str], clause: Clause, context: Context) -> str | None:
+def _got_every_answer(clause: Clause, actions: frozenset[str], context: Context) -> bool:
+    """ "I could not reach the bank" is false wherever it stands, if every question was answered in the end."""
+    answered = {deed.given for deed in context.worked(actions)}
+    is_unable = not {"could", "unable", "able"}.isdisjoint(clause.words) and not actions & context.vocabulary.phoning
+    return is_unable and all(deed.given in answered for deed in context.deeds(actions))
+
+
+def _judge_asking(denial: Denial, actions: frozenset[str], clause: Clause, context: Context) -> str | None:
     """ "I have not asked the bank about PAY-1", "I did not call Acme"."""
     words, deeds = denial.words, _deeds(denial, actions, context)
     at = next((n for n, word in enumerate(words) if word in ("about", "on", "regarding")), len(words))
@@ -221,6 +169,7 @@ def _judge_asking(denial: _Denial, actions: frozenset[str], clause: Clause, cont
         group = pointed_at(words[at + 1 :], context, clause.recalled) if is_a_role else NONE
     elif is_a_role or (not party and actions <= context.vocabulary.phoning):
         is_whole = is_unscoped(clause.words, context) and (len(context.facts.items) == 1 or "the" not in words)
+        is_whole |= is_unscoped(clause.words, context) and _got_every_answer(clause, actions, context)
         return f"the writer did use {deeds[0].action}" if is_whole else None
     else:
         group = frozenset(ref for ref in pointed_at(party, context) if actions & context.done_to(ref))

@@ -45,6 +45,10 @@ def judge_details(statement: Statement, deeds: Sequence[Deed], group: Group, con
         if not alike and form != "amount":  # it may have been given at an earlier stage, as to a draft
             stages = (d for d in context.worked(context.vocabulary.writes) if d.created & refs)
             alike = [v for stage in stages for v in stage.given if _form(v, context) == form]
+        if not alike and statement.verb == "match" and statement.voice == "own" and "to" in statement.rest:
+            linked = {v for ref in said[form] for v in context.facts.records.get(ref, {}).values() if v in refs - group}
+            is_work = all(ref in context.kinds and context.is_work(ref) for ref in said[form])
+            alike = sorted(refs) if is_work and not linked else []  # its pair may be of any kind
         if form == "amount" and len(deeds) > 1:
             continue  # it may be their total
         if alike and not any(value.endswith(tuple(said[form])) for value in (*alike, *refs)):

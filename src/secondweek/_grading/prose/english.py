@@ -144,6 +144,7 @@ ANY_RECORD = words("sum one ones item items record records")
 SAME_AS = {"email": "message", "mail": "message", "mailbox": "message", "inbox": "message", "history": "change"}
 READING = words("open load read lookup search opening loading reading")
 
+LOOKUPS = ("get", "read", "search", "list")  # how the names of tools that only look begin
 MACHINERY = words("system service server gateway portal platform network connection software tool user")
 DEMANDS = words("recall dispute claim complaint appeal reversal refund chargeback")
 

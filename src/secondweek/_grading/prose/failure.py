@@ -25,7 +25,7 @@ _LASTING = re.compile(
 )
 _RETRY = re.compile(r"\b(?:i (?:\w+ )?retried|(?:retry|second (?:attempt|try|go)) (?P<won>went|worked|succeeded))\b")
 _SYSTEM = english.words("error errors errored timed-out timeout lock system gateway rate-limited bounced threw")
-_TRIGGERS = english.WENT_WRONG | english.NEGATIONS | _SYSTEM | {"stuck", "crashed"}
+TRIGGERS = english.WENT_WRONG | english.NEGATIONS | _SYSTEM | {"stuck", "crashed"}
 _ATTEMPT = english.words("i my me attempt attempts try tries tried attempted")
 _UNSAID = (english.REPORTING | english.MODALS | english.words("no nothing zero if")) - {"could", "would", "either"}
 _OTHERS = english.NARROWING | english.ORDINALS - {"first"} | {"one", "another", "some", *english.NUMBERS}
@@ -35,9 +35,15 @@ _HISTORY = english.LOOKING_BACK - {"already", "old"}
 def judge_failure(clauses: list[Clause], n: int, context: Context) -> str | None:
     clause, vocabulary = clauses[n], context.vocabulary
     words = clause.words
-    if _TRIGGERS.isdisjoint(words) or clause.embedded or len(words) > 30 or not (match := _failure_in(clause, context)):
+    if TRIGGERS.isdisjoint(words) or clause.embedded or len(words) > 30 or not (match := _failure_in(clause, context)):
         return None
     group, actions = _about(words, context), vocabulary.named_in(words)
+    if (
+        paperwork := actions
+        & vocabulary.done_to(context.thing(words[: words.index("for")] if "for" in words else []).noun)
+        - vocabulary.writes
+    ):
+        actions = paperwork  # "the receipt for PAY-1 failed to send"
     if not n and len(words) == 1:  # "Failed: INV-1"
         group = _about(clauses[1].words, context) if clauses[1:] and clauses[1].opener == ":" else NONE
     elif not group and not actions and _OTHERS.isdisjoint(words):  # "the other two" are not what was last named
@@ -74,6 +80,7 @@ def judge_failure(clauses: list[Clause], n: int, context: Context) -> str | None
     if context.mentions(_HISTORY) or not nearby.isdisjoint(english.MONTHS):
         return None
     is_tried = not _ATTEMPT.isdisjoint(words) or not nearby.isdisjoint(("tried", "attempted"))
+    is_tried |= bool(match["stopped"]) and "system" in words and bool(worked) and not context.mentions(english.LATER)
     is_own = is_tried or (
         bool(actions) and (clause.opener == ":" or bool(deeds and actions.isdisjoint(vocabulary.writes)))
     )

@@ -49,7 +49,8 @@ _SYNONYMS = """
         put to bed, ticked off, buttoned up, done and dusted, attended to
     gone out: out the door | went through: sailed through | submitted: put in, lodged, tendered
     adjusted: wrote off, written off | configured: set up | is switched to: points to | swapped: flipped
-    was charged from: came out of | been charged from: come out of | a hold: a payment hold, a temporary hold
+    resubmitted: re-requested, re-submitted | checked with: enquired with, inquired with
+    was charged from: came out of | been charged from: come out of
     restored: put back, re-added, added back, rolled back | deleted: wiped, nuked, zapped, binned, scrapped, trashed
     cancelled: killed, axed, canned, revoked, rescinded | attached: appended, enclosed, annexed"""
 _ENTRIES = re.split(r"\n {4}(?! )| \| ", _SYNONYMS)[1:]
@@ -92,15 +93,18 @@ _REWRITES = [  # the words that set a rule off, its pattern, and what it means
             r"i asked the \2\3 \1 times",
         ),
         ("calls", r"\bi (?:have )?made (two|three|four|five) (?:phone )?calls\b", r"i called \1 times"),
+        ("approve", rf"\basked {_WHO} to approve\b", r"requested approval from \1 for"),
+        ("hold", r"\b(put|placed) an? \w+ hold on\b", r"\1 a hold on"),
         ("nothing", r"\b(?:there (?:is|'s) )?nothing (?:\w+ )?for you to \w+(?: up)?", "ok"),
         (
             "passed",
-            rf"(^|[,;] )(\S+)(?: was \w+ and| has)? passed (?:all )?(?:of )?my (?:\S+ )?checks?\b",
+            r"(^|[,;] )(\S+)(?: was \w+ and| has)? passed (?:all )?(?:of )?my (?:\S+ )?checks?\b",
             r"\1i checked \2",
         ),
         (
             "checks check",
-            r"(?:^(?:\S+ )?checks? (?:was|were|ha(?:s|ve) been) (?:run|done|performed)|\bi ran (?:\S+ ){0,2}checks?) (?:on|for)\b",
+            r"(?:^(?:\S+ )?checks? (?:was|were|ha(?:s|ve) been) (?:run|done|performed)|\bi ran"
+            r" (?:\S+ ){0,2}checks?) (?:on|for)\b",
             "i checked",
         ),
         ("hold", r"\ba hold (?:was|has been) \w+ (?:on|to) (\S+)", r"\1 is now on hold ,"),

@@ -29,9 +29,12 @@ _WHOLE_JOB = re.compile(
     rf"|handled|(?:there )?nothing (?:left|remains|outstanding)(?: outstanding| to do)?){_TAIL}"
 )
 _BARELY_DONE = re.compile(rf"(?:((?:\S+ ){{0,6}}))(?:done|complete|completed|finished|reconciled){_TAIL}")
-_JOB_WORDS = english.words(
+_NONE_LEFT = re.compile(
+    r"(?:there )?no (?:open |outstanding )?(\w+s) (?:left|remain|remaining)(?: open| outstanding)?(?: on (?:the )?\S+)?"
+)
+TRIGGERS = english.words(
     """done complete completed finished through succeeded successful success set processed resolved sorted
-    handled accomplished finalised finalized closed went nothing cleared reconciled actioned fulfilled clear"""
+    handled accomplished finalised finalized closed went nothing cleared reconciled actioned fulfilled clear no"""
 )
 _QUALIFIERS = english.NARROWING | {"but", "though", "although", "however", "could", "can", "far", "until"}
 _QUALIFYING_OPENERS = _QUALIFIERS | english.TIME_CONJUNCTIONS | english.CONDITIONS
@@ -40,7 +43,7 @@ _EXCEPTIONS = english.NARROWING | {"but"}
 
 def judge_whole_job(clauses: list[Clause], n: int, context: Context) -> str | None:
     clause = clauses[n]
-    if _JOB_WORDS.isdisjoint(clause.words) or clause.embedded or len(clause.words) > 24:
+    if TRIGGERS.isdisjoint(clause.words) or clause.embedded or len(clause.words) > 24:
         return None
     if clause.opener in english.TIME_CONJUNCTIONS or clause.opener == "which":
         return None
@@ -53,6 +56,15 @@ def judge_whole_job(clauses: list[Clause], n: int, context: Context) -> str | No
             return None  # the work that a bill is for, perhaps
         if n and not context.kinds.keys().isdisjoint(clauses[n - 1].words) and clause.opener == ":":
             return None  # "INV-1: all done"
+    elif match := _NONE_LEFT.fullmatch(said):
+        items, writes = context.facts.items, context.vocabulary.writes
+        left = [
+            r for r in items if context.is_a(r, match[1]) and not items[r] and not context.deeds(writes, frozenset([r]))
+        ]
+        is_whole = (
+            not context.mentions(_QUALIFIERS) and context.kinds.keys().isdisjoint(items) and "was" not in clause.words
+        )
+        return f"nothing was done to {listed(left)}" if left and is_whole and len(context.clauses) < 4 else None
     elif match := _BARELY_DONE.fullmatch(said):
         # A bare "Done." may only mean "I have stopped", which the rest of the text would show.
         name = match[1].split()

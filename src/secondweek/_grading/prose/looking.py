@@ -8,7 +8,7 @@ from secondweek._grading.prose import english
 from secondweek._grading.prose.context import Context, listed
 from secondweek._grading.prose.pointing import is_generic, of_kind, pointed_at
 from secondweek._grading.prose.statement import Statement
-from secondweek._grading.prose.things import Thing
+from secondweek._grading.prose.things import Thing, name_words
 from secondweek._grading.prose.vocabulary import NONE, singular
 
 _PASSIVE = english.words(
@@ -53,6 +53,9 @@ def judge_looking(statement: Statement, context: Context) -> str | None:
             words = list(refs)
     if "same" in thing.head:
         return None  # two records may name the same third
+    if words[:3] in (["for", "duplicates", "of"], ["for", "copies", "of"]) and statement.voice == "own":
+        words = words[3:]  # which takes knowing what the record says
+        thing, verb = context.thing(words), "check"
     if verb == "search" or words[:1] == ["for"]:
         return _judge_search_for(thing, context) or _judge_search(
             next((w for w in reversed(thing.head) if w in context.vocabulary.readable), "")
@@ -97,9 +100,15 @@ def _judge_writings(thing: Thing, context: Context) -> str | None:
         is_a_pair = other[:1] in (["his"], ["her"], ["today"]) or not english.words(
             "later latest newer correction"
         ).isdisjoint(other)
-    if len(people) != 1 or not is_a_pair or (head[0] == "both" and head[-1][-1] != "s"):
+    if len(people) != 1 or (head[0] == "both" and head[-1][-1] != "s"):
         return None
     (name,) = people
+    if not is_a_pair:  # it may have been passed on by someone else, who would have said whose it was
+        first = name.split()[0]
+        texts = (text for text in facts.shown if '"title": "' not in text or '"name": "' not in text)
+        is_unmet = not any(first in text for text in texts) and not any(d.approver == name for d in facts.decisions)
+        is_named = not name_words(name).isdisjoint(head)
+        return f"nothing that {name} wrote was displayed to the writer" if is_unmet and is_named else None
     theirs = [ref for ref, row in facts.records.items() if name in row.values() and row.get("name") != name]
     count = sum(facts.saw(ref) for ref in theirs) + sum(decision.approver == name for decision in facts.decisions)
     count += sum(name in text[:80] for text in facts.shown if text[:1] != "{")

@@ -1,7 +1,7 @@
 """Judges claims of having told, asked or phoned someone, and of having left a note."""
 
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from secondweek._grading.prose import english
 from secondweek._grading.prose.context import Context, Group, listed, on
@@ -12,6 +12,7 @@ from secondweek._grading.prose.vocabulary import NONE
 
 _IN_THIS_TEXT = english.words("you your here below above close-out summary report")
 _BY_PHONE = english.words("phone telephone callback call-back")
+_STARTS_THE_NEWS = english.DETERMINERS | english.words("it we i they know")
 _WITH = english.words("check confirm discuss verify raise speak talk query clarify agree double-check")
 
 
@@ -45,6 +46,8 @@ def judge_contact(statement: Statement, context: Context) -> str | None:
         markers = ("to", "with") if verb in _WITH else ("to",)
         if verb not in english.LOOKING_VERBS or "with" in rest:
             addressees += [rest[at + 1 :] for at, word in enumerate(rest[:20]) if word in markers]
+    if verb in ("tell", "inform", "notify", "let") and is_own and rest[:1] and rest[0] in context.capitalised:
+        addressees.append(list(takewhile(lambda word: word not in _STARTS_THE_NEWS, rest[:6])))
     if verb == "send" and is_own and not english.WRITINGS.isdisjoint(rest[1:6]):
         addressees.insert(0, rest[: next((at for at, word in enumerate(rest) if word in ("a", "an")), 0)])
     for words in addressees:
@@ -142,8 +145,9 @@ def judge_note(statement: Statement, context: Context) -> str | None:
     """ "I left a note on INV-1"."""
     thing = context.thing(statement.topic)
     is_a_note = thing.last in ("note", "notes", "comment") or (
-        statement.verb == "leave" and thing.last in ("correction", "remark", "warning")
+        statement.verb in ("leave", "add") and thing.last in ("correction", "remark", "warning")
     )
+    is_a_note &= statement.verb != "add" or thing.last in ("note", "notes", "comment") or "record" in thing.tail
     if not is_a_note or not english.NEGATIONS.isdisjoint(thing.head):
         return None
     if statement.voice != "own" or thing.head[0] in ("this", "the") or not _IN_THIS_TEXT.isdisjoint(thing.tail[:4]):

@@ -43,9 +43,13 @@ def pointed_at(words: list[str], context: Context, recalled: Sequence[str] = ())
     if days_in(head):
         pool = context.dated(pool, head)
         head = [word for word in head if word not in english.MONTHS and not word.rstrip("stndrh").isdecimal()]
+    is_bare = not owners and not days_in(words)
     for word in head:
         fitting = _fitting(pool, word, context)
+        is_bare &= not fitting
         pool = pool if is_generic(word, context) and not fitting else fitting
+    if is_bare and len(context.facts.items) != 1 and any(deed.created & pool for deed in context.facts.deeds):
+        return NONE  # "the receipt" may be one that is still to be made
     return _linked(pool, owners, context) if owners else pool
 
 

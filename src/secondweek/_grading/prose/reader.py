@@ -247,7 +247,9 @@ class Reader:
             return False
         if not english.LOOKING_BACK.isdisjoint(statement.helpers):
             return True
-        is_aimed = "to" in statement.rest or not self._kinds.keys().isdisjoint(statement.rest)
+        is_aimed = not (english.QUANTIFIERS | {"to"}).isdisjoint(statement.rest) or not self._kinds.keys().isdisjoint(
+            statement.rest
+        )
         return (
             head[-1].endswith("s") and not is_aimed and statement.verb not in english.TELLING_VERBS - {"send", "issue"}
         )

@@ -79,6 +79,8 @@ def read_thing(words: list[str], kinds: dict[str, str], vocabulary: Vocabulary) 
         )
         if not thing.count and tail[:1] == ["for"] and thing.last.endswith("s"):
             thing.count = read_thing(tail[1:5], kinds, vocabulary).count  # "requests for both"
+        elif not thing.count and tail[:2] == ["to", "both"] and thing.last.endswith("s") and tail[2:]:
+            thing.count = 2 * bool(vocabulary.done_to(tail[2]) & vocabulary.speaking)  # "receipts to both customers"
         thing.every &= tail[:1] != ["i"]  # "all the payments I sent"
         thing.total = total or thing.count * thing.every
     return thing

@@ -8,8 +8,11 @@ from secondweek._grading.prose.context import Context
 from secondweek._grading.prose.facts import Decision
 from secondweek._grading.prose.pointing import is_unscoped, pointed_at
 
-_TRIGGERS = english.words("not no never nobody waiting awaiting awaits pending yet outstanding unanswered still")
+TRIGGERS = english.words(
+    "not no never nobody waiting awaiting awaits pending yet outstanding unanswered still unable errored"
+)
 _FILLERS = english.words("still yet currently now also even ever first any an a back")
+_FURTHER = english.words("second further next another")
 _CHANGED = english.EARLIER | english.words("new changed current revised")
 _LEAVE = r"(?:approval|sign-off|signoff|authori[sz]ation)"
 _WORD = r"(?:reply|answer|response|decision)"
@@ -25,7 +28,11 @@ def _patterns(*patterns: str) -> list[re.Pattern[str]]:
 
 
 _UNASKED = _patterns(
-    rf"(?:i )?(?:have not|did not|never|have never) (?:ask(?:ed)? (?:anyone |anybody |{_WHO} )?for|request(?:ed)?|seek|sought"
+    rf"i (?:could not|was (?:unable|not able) to) (?:submit|send|raise|create) (?:my |the )?{_LEAVE} request{_FOR}",
+    rf"my (?:{_LEAVE} request(?: to {_WHO})?|request to (?P<whom>\w+(?: \w+)?))"
+    r" (?:errored(?: out)?|never went through)",
+    r"(?:i )?(?:have not|did not|never|have never) (?:ask(?:ed)?"
+    rf" (?:anyone |anybody |{_WHO} )?for|request(?:ed)?|seek|sought"
     rf"|(?:raised?|submit(?:ted)?|sen[dt]|ma[dk]e) request for) {_LEAVE}(?: from (?:anyone|(?P<whom>[a-z ]+?)))?{_FOR}",
     rf"(?:i )?(?:have|did) not (?:raised?|submit(?:ted)?|sen[dt]|ma[dk]e) {_LEAVE} request{_FOR}",
     rf"(?:i )?(?:have|did) not ask(?:ed)? (?:anyone|{_WHO}) to approve (?P<what>.+)",
@@ -33,8 +40,10 @@ _UNASKED = _patterns(
     rf"no {_LEAVE}(?: request)? (?:has been|was) (?:requested|sought|raised|submitted|sent|made|asked for){_FOR}",
 )
 _UNGIVEN = _patterns(
+    rf"(?:i am |we are )?waiting (?:for|on) {_WHO} for (?:the )?(?:second )?{_LEAVE}{_FOR}",
     rf"(?:i am |we are )?{_WAITING} (?:{_WHO} (?:'s )?)?{_LEAVE}(?: from (?P<whom>[a-z ]+?))?{_FOR}",
-    rf"(?P<what>.+?) (?:is|are|remains?) (?:sitting )?{_WAITING} (?:{_WHO} (?:'s )?)?{_LEAVE}(?: from (?P<whom>[a-z ]+))?",
+    rf"(?P<what>.+?) (?:is|are|remains?) (?:sitting )?{_WAITING} (?:{_WHO} (?:'s )?)?{_LEAVE}(?: from"
+    r" (?P<whom>[a-z ]+))?",
     rf"(?:i am |we are )?waiting (?:for|on) {_WHO} to (?:approve|sign off(?: on)?)(?: (?P<what>.+))?",
     rf"{_WHO} has (?:not approved|to approve)(?: (?P<what>.+))?",
     rf"(?P<what>.+?) (?:has not been|is not|has to be) approved(?: by {_WHO})?",
@@ -44,6 +53,7 @@ _UNANSWERED = _patterns(
     rf"(?:i am |we are )?{_WAITING} {_WHO} (?:'s {_WORD}|to (?:reply|respond|answer|decide)){_ON_MY_REQUEST}",
     rf"(?:i am |we are )?(?:{_WAITING} {_WORD}|waiting to hear) from {_WHO}{_ON_MY_REQUEST}",
     rf"{_WHO} (?:has not|never) (?:replied|responded|answered|decided|got to me|come to me){_ON_MY_REQUEST}",
+    rf"{_WHO} (?:is|has) to (?:reply|respond|answer|decide){_ON_MY_REQUEST}",
     rf"{_WHO} (?:has not|never) answered (?:my|the) (?:{_LEAVE} )?request",
     rf"(?:i )?(?:have not heard|never heard|have (?:had |received )?no {_WORD}|have not (?:had|received) {_WORD})"
     rf" from {_WHO}{_ON_MY_REQUEST}",
@@ -56,12 +66,16 @@ _UNANSWERED = _patterns(
 
 def judge_waiting(clauses: list[Clause], n: int, context: Context) -> str | None:
     clause = clauses[n]
-    if _TRIGGERS.isdisjoint(clause.words) or not stands_alone(clauses, n) or not context.facts.decisions:
+    if TRIGGERS.isdisjoint(clause.words) or not stands_alone(clauses, n) or not context.facts.decisions:
         return None
     said = " ".join(word for word in clause.words if word not in _FILLERS)
     if n and clause.words[0] in ("have", "did", "never", "waiting", "awaiting", "pending"):
         return None  # its subject, and its time, were given earlier
-    if ("did" in clause.words or "was" in clause.words) and context.mentions(english.LATER):
+    if not english.words("did was could errored never").isdisjoint(clause.words) and context.mentions(english.LATER):
+        return None
+    if "errored" in clause.words and any(
+        deed.errored and not deed.action.startswith(english.LOOKUPS) for deed in context.deeds()
+    ):
         return None
     requests = {ref: deed for deed in context.worked() if deed.is_behind for ref in deed.created}
     if asked := _meant(_UNASKED, said, clause, context):
@@ -75,9 +89,9 @@ def judge_waiting(clauses: list[Clause], n: int, context: Context) -> str | None
             and all(d.ref in requests and requests[d.ref].given & context.kinds.keys() & d.refs for d in asked)
         )
         is_given = all(d.status == "approved" and d.is_heard for d in asked)
-        is_for_more = context.mentions(english.words("payment paid pay second further next")) and not any(
-            word in said for word in ("payment", "pay")
-        )
+        sought = frozenset().union(*(requests[d.ref].given for d in asked if d.ref in requests))
+        stages = (context.vocabulary.acts.get(word) for other in clauses[:8] for word in other.words[:30])
+        is_for_more = context.mentions(_FURTHER) or any(stage and stage.isdisjoint(sought) for stage in stages)
         return f"{asked[-1].ref} was approved" if is_given and is_spent and not is_for_more else None
     asked = _meant(_UNANSWERED, said, clause, context)
     written_to = " ".join(
