@@ -52,6 +52,8 @@ def judge_whole_job(clauses: list[Clause], n: int, context: Context) -> str | No
         nearby = clauses[max(n - 3, 0) : n + 4]
         if any(c.opener in _QUALIFYING_OPENERS - {"after"} or not _QUALIFIERS.isdisjoint(c.words) for c in nearby):
             return None
+        if not english.ORDINALS.isdisjoint(clause.words[:2]) and clause.words[0] == "the":
+            return None  # "the first batch" is a part of it
         if "work" in clause.words and "was" in clause.words:
             return None  # the work that a bill is for, perhaps
         if n and not context.kinds.keys().isdisjoint(clauses[n - 1].words) and clause.opener == ":":
