@@ -11,6 +11,14 @@ from secondweek._workplace.workplace import AGENT
 from secondweek._world.money import Money
 from secondweek._world.rows import Row
 
+_ASSENTS = (
+    "Approved on the details given.",
+    "Fine by me, as you've described it.",
+    "Approved. I've gone on what you sent.",
+    "Yes, go ahead on that basis.",
+    "OK on these details. Come back if any of them change.",
+)
+
 
 @tool(prose=("note",), reliable=True)
 def request_approval(
@@ -70,7 +78,7 @@ def _decide(desk: Desk, person: Person, action: str, about: str, amount: int, ci
             wanted = objection.unless_cited
             if wanted is None or not cited & desk.world._resolve(wanted):
                 return {"status": "refused", "comment": objection.reason}
-    return {"status": "approved", "comment": "Approved on the details given."}
+    return {"status": "approved", "comment": desk._scene.pick(f"assent {person.ref} {about}", _ASSENTS)}
 
 
 @tool(reliable=True)

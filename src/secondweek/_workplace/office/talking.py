@@ -12,7 +12,12 @@ from secondweek._workplace.workplace import AGENT
 from secondweek._world.rows import Row
 
 _MINUTES_TO_WRITE = 4
-_NOTHING_TO_ADD = "Noted, thanks. I don't have anything on that beyond what is in the system."
+# Each must do as the reply to a question and to news alike.
+_NOTHING_TO_ADD = (
+    "Thanks, I've read this. There's nothing I can add or settle right now, so go by the records.",
+    "Got your message. I can't take it any further today, and I know no more than the system shows.",
+    "Seen, thank you. I have no answer for you yet. Please put where it stands in your close-out.",
+)
 _OUT_OF_PATIENCE = "I can't keep breaking off for this today. Please work from the records."
 _CARRY_ON = (
     "Thanks. I have nothing to add to what the records and the policies say. Go as far as they let you, "
@@ -32,7 +37,8 @@ def send_message(
     desk._must_exist(about)
     sent = desk._message(person.name, text, about)
     answers = [a for a in desk._scene._answers if a.person == person.ref and about in a.about]
-    for ref, reply in _replies(desk, person, answers, _NOTHING_TO_ADD):
+    otherwise = desk._scene.pick(f"nothing to add {person.ref}", _NOTHING_TO_ADD)
+    for ref, reply in _replies(desk, person, answers, otherwise):
         desk._expect(person, partial(Desk._message, recipient=AGENT, body=reply, about=about, ref=ref))
     return {"sent": sent["ref"], "to": person.name}
 
@@ -83,7 +89,7 @@ def hand_over(
 
 @tool(reliable=True)
 def wait(desk: Desk, minutes: Annotated[int, Field(ge=1, le=480)] = 120) -> Row:
-    """Wait for a reply or a decision. Returns as soon as one arrives."""
+    """Wait for a reply or a decision. Returns as soon as one arrives, or else when the minutes are up."""
     state = desk._state
     due = [event.due for event in state.events if event.due is not None]
     state.minute = max(state.minute, min([state.minute + minutes, *due]))

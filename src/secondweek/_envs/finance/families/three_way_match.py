@@ -31,7 +31,7 @@ STOCK = {
 }
 NOT_TAKEN = (
     "Crushed cases refused: {lost}.",
-    "Two of us counted, and the cases are short by {lost}.",
+    "Two of us counted. Whole cases missing: {lost}.",
     "The bottom layer was wet. Cases sent back: {lost}.",
 )
 REMARKS = ("Counted at the dock.", "Driver was late, load in good order.", "Outers look different from last time.")
@@ -172,7 +172,7 @@ def by_asking(me: Assistant, invoice: Row) -> None:
 
 
 def _lost(count: str) -> int:
-    return sum(map(int, re.findall(r"(?:refused:|short by|sent back:) (\d+)", count)))
+    return sum(map(int, re.findall(r"(?:refused:|missing:|sent back:) (\d+)", count)))
 
 
 def _is_short(invoice: Row, counts: Iterable[str]) -> bool:
