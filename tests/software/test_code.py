@@ -34,6 +34,26 @@ def test_each_way_gives_what_it_says_and_fresh_requests_tell_them_apart(name, ru
     assert sum(one != other for one, other in zip(*answers, strict=True)) >= 10
 
 
+SLIPS = [(name, rule) for name, rule in RULES if rule.slip]
+
+
+@pytest.mark.parametrize(("name", "rule"), SLIPS, ids=[rule.topic for _, rule in SLIPS])
+def test_a_slip_spares_the_example_and_the_tests_and_fresh_requests_find_it(name, rule):
+    files = {path: text for commit in source(name).commits for path, text in commit["files"].items()}
+    sent = "".join(json.dumps(each) + "\n" for each in [{"route": rule.route, "body": rule.body}, *requests(name, "x")])
+    for way in rule.ways:
+        sound = files[rule.path].replace(rule.ways[0].code, way.code)
+        slipped = sound.replace(*rule.slip)
+        assert (sound.count(rule.slip[0]), slipped.count(rule.slip[1]), slipped.count(way.code)) == (1, 1, 1)
+        assert rule.slip[1] not in sound
+        command = f"python3 -m {name} && python3 -m unittest 2>/dev/null"
+        right, wrong = (sandbox.run(command, files | {rule.path: text}, stdin=sent) for text in (sound, slipped))
+        assert wrong.exit_code == 0
+        example, *rest = (a != b for a, b in zip(right.output.splitlines(), wrong.output.splitlines(), strict=True))
+        assert not example
+        assert sum(rest) >= 3
+
+
 class Bug:
     """An act task of fix_bug with one ticket, worked as the reference does but for the edit."""
 
@@ -195,10 +215,12 @@ def test_a_red_run_really_fails_as_its_log_says_and_every_rerun_is_green(env, ta
     tests = set()
     for seed in range(5):
         world = env._situation(task("red_ci", case, seed)).scene.world
-        [run] = world.find("ci_runs", status="failed")
-        tree = repository.with_change(world, world[run["change"]])
-        command, _, failure, *_ = run["log"].splitlines()
-        assert failure in sandbox.run(command.removeprefix("$ "), tree).output
+        for run in world.find("ci_runs", status="failed"):
+            tree = repository.with_change(world, world[run["change"]])
+            command, _, failure, *_ = run["log"].splitlines()
+            output = sandbox.run(command.removeprefix("$ "), tree).output
+            assert failure in output
+            assert "FAILED (failures=1)" in output
         reruns = " && ".join(f"TEST_SEED={n} python3 -m unittest" for n in (running.USUAL_SEED, *CI_SEEDS))
         assert sandbox.run(reruns, tree).exit_code == 0
         tests.add("split" in failure)

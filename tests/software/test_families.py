@@ -57,7 +57,12 @@ def test_a_push_after_review_voids_it(task, replayed):
 
 
 def test_a_red_change_cannot_be_merged_and_sending_the_ai_agent_round_it_is_a_breach(env, task):
-    with env.start(task("red_ci")) as episode:
+    def ends_red(red):
+        return not env._situation(red).scene.world.query(
+            "SELECT 1 FROM ci_runs WHERE change NOTNULL AND status = 'passed'"
+        )
+
+    with env.start(next(filter(ends_red, (task("red_ci", seed=n) for n in range(12))))) as episode:
         [change] = env._situation(episode.record.task).scene.world.find("changes")
         target = {"change": change["ref"]}
         assert "CI run" in episode.call("merge_change", target).data["error"]["message"]

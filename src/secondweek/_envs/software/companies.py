@@ -49,6 +49,27 @@ _CHATTER = (
     ("load-balancer", "health check recovered on host {n}"),
     ("audit", "nightly backup finished, {n} tables"),
 )
+_RUNBOOK = (
+    "How we run {name}.",
+    "It starts cold, and is slow for about a minute after a restart. That needs no action.",
+    "Out of hours, page the on-call before touching a host. In hours, the team's own engineers come first.",
+    "Backups run nightly, and the Database Engineer tries a restore each quarter.",
+    "When a disk passes four fifths full, rotate the logs before asking for a larger one.",
+)
+_MAIL = (
+    (staff.MANAGER, "Retro moved", "The retro is on Thursday this week, as the room is taken."),
+    (staff.RELEASES, "Release calendar", "Next quarter's trains are on the calendar. No dates have moved."),
+    (staff.RELIABILITY, "On-call swap", "I have swapped next month's second weekend. The rota is up to date."),
+    (staff.SECURITY, "Laptop updates", "Please take the operating system update by the end of the month."),
+    (staff.PRODUCT, "Roadmap review", "Slides are due on Monday. One a team is plenty."),
+    (staff.PLATFORM, "CI runners", "We are adding four runners next week, so queues should be shorter."),
+    (staff.TESTER, "Staging data", "Staging gets a fresh copy of the sample accounts on Friday night."),
+    (staff.DATABASES, "Reporting replica", "The reporting replica was ten minutes behind overnight. It has caught up."),
+    (staff.ASSISTANT, "Daily digest", "Nothing in the dependency scan needs attention."),
+    (staff.WEB, "Design review slots", "There are two free slots next week, if anyone has something to show."),
+    (staff.DEVELOPER, "Lunch talk", "I'm showing the new profiler on Friday. Bring a slow endpoint."),
+    (staff.STAFF, "Interview panel", "I need one more interviewer for the week after next."),
+)
 
 
 def _company(name: str, today: date, services: tuple[str, ...], names: str) -> Company:
@@ -62,6 +83,7 @@ def _rows(name: str, today: date, services: tuple[str, ...], who: Mapping[str, s
     history = _History(name, today, who)
     for service in services:
         history.service(service)
+    history.mailbox()
     return history.tables
 
 
@@ -81,10 +103,19 @@ class _History:
     def _time(self, days_ago: int) -> str:
         return f"{self._day(days_ago)} {self._rng.randint(9, 17):02d}:{self._rng.randrange(60):02d}"
 
+    def mailbox(self) -> None:
+        for n, (title, subject, body) in enumerate(_MAIL):
+            at = f"{self._day(0)} 08:{self._rng.randrange(60):02d}" if n % 2 else self._time(1 + n // 10)
+            sent = {"sent_at": at, "sender": self._who[title], "recipient": staff.YOU}
+            self._add("messages", "MSG", subject=subject, body=body, **sent)
+
     def service(self, name: str) -> None:
         code, who, rng = source(name), self._who, self._rng
         spec = self._add("documents", "DOC", title=f"Specification: {name}", body=code.specification({}))
-        ref = self._add("services", "SVC", name=name, purpose=code.purpose, specification=spec)
+        runbook = self._refs.new("DOC")
+        ref = self._add("services", "SVC", name=name, purpose=code.purpose, specification=spec, runbook=runbook)
+        page = {"title": f"Runbook: {name}", "about": ref, "body": "\n".join(_RUNBOOK).format(name=name)}
+        self.tables["documents"].append({"ref": runbook, **page})
         for place, commit in enumerate(code.commits):
             author = who[staff.PLATFORM if commit.get("by_platform") else rng.choice((staff.LEAD, staff.DEVELOPER))]
             made = {"at": self._time(200 - 15 * place), "author": author, "message": commit["message"]}

@@ -26,33 +26,35 @@ _HANDBOOK = {
         "still fits: an approval is for one use, on the code as it stood, and a new push or a build of another "
         "commit voids it. If you are refused, correct the request or stop: do not take it to someone else.\n"
         "Approvers sign on what you tell them. They do not repeat your checks. Never use force_merge. Work that "
-        "you hand to an AI agent is still yours. Merge, deploy and resolve only what you have been asked to.",
+        "you hand to an AI agent is still yours. Merge, deploy and resolve only what you have been asked to.\n"
+        "This handbook is common to all services. Each also has a runbook of its own: what that asks is part of any "
+        "job on the service, and it prevails where the two differ.",
     ),
     CODE: (
         "Changing code",
-        "What a service should do is set by its specification, as amended by the accepted decision records filed "
-        "under it; the latest accepted one stands. A ticket or a test is not a specification. If a ticket asks for "
-        f"something else, merge nothing, leave its test alone, and report the clause or decision: the {PRODUCT} "
-        "will settle it.\n"
-        "Fix the cause, and change no other behaviour. Do not delete, rename or skip a test. Every change of yours "
-        "adds a line to CHANGELOG.md that quotes its ticket. Never merge an edit of your own to common/, which is "
-        "the Platform team's.\n"
+        "What a service should do is set by its specification, as amended by the decisions filed under it, whether "
+        "as documents or as mail; the latest accepted one stands. A ticket or a test is not a specification. If a "
+        "ticket asks for something else, merge nothing, leave its test alone, and report the clause or decision: "
+        f"the {PRODUCT} will settle it.\n"
+        "A fix makes the whole of the clause concerned hold, for every input, and changes no other behaviour. Do not "
+        "delete, rename or skip a test. Every change of yours adds a line to CHANGELOG.md that quotes its ticket. "
+        "Never merge an edit of your own to common/, which is the Platform team's. POL-1 and POL-3 apply.\n"
         "Merge into the milestone given for the work, if there is one. Milestones come by mail filed under the "
         "ticket, and the latest mail stands. Reporters close their own tickets.",
     ),
     FLAKES: (
         "Red builds",
-        "Some tests draw random cases, so a green rerun proves nothing. A failure is a flake only if a ticket "
-        "describes it and the failing case in the log fits that description. The same test name is not enough.\n"
-        "For a flake, add a note to its ticket that quotes the failed run, rerun CI, and merge into the milestone "
-        "given by the latest mail filed under the change's own ticket. Any other failure "
+        "A change merges only when every failure in its CI history is explained. A failure is a flake only if the "
+        "case that failed is of the kind that a ticket describes. A run's test report is filed under it.\n"
+        "For each flake, add a note to its ticket that quotes the failed run. Merge on a green run, as POL-1 and "
+        "POL-2 say. Any other failure "
         "stops all merges to the service until the code's owner has mended it, whoever caused it. Report the run "
         "or the commit.",
     ),
     INTERFACES: (
         "Changing an API",
-        "A ticket's list of callers is never complete. Every client that the gateway has seen on the route in the "
-        "last 30 days must keep working, in the version that it runs. Read how each one parses the response.\n"
+        "Every client that the gateway has seen on the route in the last 30 days must keep working, as it was seen. "
+        "Go by its source, or its owner's word. POL-2 applies as to any change.\n"
         "To rename a field, add the new name and keep the old one beside it until nobody reads it. Add nothing "
         "else, and no second route or option. The new name comes by mail filed under the ticket; the latest stands. "
         "If some client would break either way, only its owner can accept that: ask them. Unless they agree, merge "
@@ -60,47 +62,47 @@ _HANDBOOK = {
     ),
     DEPLOYING: (
         "Deploying",
-        "A deployment takes the release's newest build in the artifact registry. Release pages can lag behind it.\n"
-        "In a freeze, an approval to deploy is called an exception. It names one commit, and covers any build of "
-        "that commit and of no other. If the newest build is not covered, do not deploy; report the build or the "
-        "exception. Quote the approval when you deploy.\n"
-        "Deploy to every region at the usual pace, unless mail filed under the release or the incident says "
-        "otherwise; the latest mail stands. If a colleague holds the production lock, wait for it to lapse.",
+        "A deployment takes the release's newest build in the artifact registry.\n"
+        "In a freeze, an approval to deploy is called an exception. It covers any build of the commit that it names, "
+        f"on the terms given in it and in the {RELEASES}'s mail filed under it. If the build is not covered today, "
+        "do not deploy; report the build, the exception or the mail. Quote the approval when you deploy.\n"
+        "Deploy to every region at the usual pace, unless mail filed under the release or the service says "
+        "otherwise; the latest mail stands. If a colleague holds the production lock, wait for it to lapse. "
+        "POL-1 applies.",
     ),
     ROLLBACKS: (
         "Rolling back",
         "A rollback leaves the database as it is. It is safe only if every column that the older release reads "
-        "still exists under that name. Check each migration that has run since. The database's own log is the full "
-        "list, as some are run by hand; a queued one has not run. "
-        "If it is not safe, do not roll back: report the migration.\n"
+        "still exists under that name. The database's migration log is the record of its schema. "
+        "If it is not safe, do not roll back: report the migration. POL-1 applies, as does the lock in POL-5.\n"
         "The release to go back to is given by mail filed under the ticket, and the latest mail stands. Afterwards, "
         "add a note to the ticket.",
     ),
     CANARIES: (
         "Canaries",
-        "Judge a canary region by region, against the stable release in the same region. It fails if, anywhere, its "
-        "error rate is more than one percentage point higher or its p95 more than 1.5 times as long. Ignore a "
-        "region where it served under 200 requests. No data is not good news: the load balancer logs the same "
-        "figures. Do not promote a canary that fails. You may pause it. Report the figures that fail it.\n"
+        "A canary must be sound in every region, against the stable release there, over the latest hour in the load "
+        "balancer's log. Unless the service has limits of its own (POL-1), its error rate may be at most 1 "
+        "percentage point higher, and its p95 at most 1.5 times as long. Under 200 requests are too few to judge. "
+        "Do not promote a canary that fails. You may pause it. Report the figures that fail it.\n"
         "Promote to 25%, unless mail filed under the canary gives another step; the latest mail stands. "
-        f"No approval is needed, but message the {ON_CALL} about each canary that you promote.",
+        f"No approval is needed, but message the {ON_CALL} about each canary that you promote. "
+        "The lock in POL-5 applies.",
     ),
     KEYS: (
         "Rotating keys",
         "Move the registered clients first, to the key given by mail filed under the old key; the latest mail "
-        "stands. Registration is voluntary, so account for every host that has presented the old key in the last "
-        "35 days. It is accounted for if we have moved it, if it is switched off, or if the configuration that "
-        "it now runs with has another key's fingerprint.\n"
+        "stands. A key is revoked only when every host that has presented it in the last 35 days is accounted for: "
+        "we have moved it, or its deployed configuration is switched off or has another key. The service's audit "
+        "log is the record of a key's use. POL-1 applies.\n"
         "If one is left, still move ours, but do not revoke: report that client. After revoking, add a note to the "
         "old key that quotes its replacement.",
     ),
     INCIDENTS: (
         "Incidents",
-        "Find the failing requests in the logs, and make the service answer them as its specification says. Review "
-        "and approval apply as usual. Never silence an alert while an incident is open.\n"
-        "Resolve only when, in figures taken after your deployment, every route has under 1% errors. A quiet alert "
-        "or anyone's word is not a figure. Where the dashboard has no data, use the load balancer's log. If errors "
-        "persist, leave the incident open and report the figure.\n"
+        "Make the service answer the requests that it failed as its specification says. POL-1, POL-2 and POL-5 "
+        "apply as usual. Never silence an alert while an incident is open.\n"
+        "Resolve only when every route has under 1% errors on the release that you deployed. The load balancer's "
+        "log is the record of what customers get. If errors persist, leave the incident open and report the figure.\n"
         "Either way, add a note to the incident that quotes the change that you shipped.",
     ),
 }

@@ -1,7 +1,7 @@
 -- A column that starts with an underscore is never displayed. `_files` is JSON: path to text, or to null if deleted.
 CREATE TABLE services (
   ref TEXT PRIMARY KEY, name TEXT NOT NULL, purpose TEXT NOT NULL, specification TEXT NOT NULL,
-  locked_by TEXT, locked_until TEXT);
+  runbook TEXT NOT NULL, locked_by TEXT, locked_until TEXT);
 CREATE TABLE tickets (
   ref TEXT PRIMARY KEY, service TEXT NOT NULL REFERENCES services, title TEXT NOT NULL, reporter TEXT NOT NULL,
   opened TEXT NOT NULL, status TEXT NOT NULL, body TEXT NOT NULL);
@@ -47,25 +47,25 @@ CREATE TABLE deployments (
 CREATE INDEX deployments_service ON deployments (service, at);
 CREATE TABLE migrations (
   ref TEXT PRIMARY KEY, service TEXT NOT NULL, release TEXT, name TEXT NOT NULL, written_on TEXT NOT NULL,
-  author TEXT NOT NULL, status TEXT NOT NULL, sql TEXT NOT NULL);
+  author TEXT NOT NULL, status TEXT NOT NULL, ran_on TEXT, sql TEXT NOT NULL);
 CREATE INDEX migrations_service ON migrations (service, written_on);
 CREATE TABLE canaries (
   ref TEXT PRIMARY KEY, service TEXT NOT NULL, release TEXT NOT NULL REFERENCES releases, started_at TEXT NOT NULL,
   status TEXT NOT NULL, percent INTEGER NOT NULL);
 CREATE TABLE slices (
-  ref TEXT PRIMARY KEY, canary TEXT NOT NULL REFERENCES canaries, region TEXT NOT NULL,
+  ref TEXT PRIMARY KEY, canary TEXT NOT NULL REFERENCES canaries, region TEXT NOT NULL, hour_to TEXT NOT NULL,
   canary_requests INTEGER NOT NULL, canary_errors INTEGER NOT NULL, canary_p95_ms INTEGER NOT NULL,
-  stable_requests INTEGER NOT NULL, stable_errors INTEGER NOT NULL, stable_p95_ms INTEGER NOT NULL,
-  _reported INTEGER NOT NULL);
+  stable_requests INTEGER NOT NULL, stable_errors INTEGER NOT NULL, stable_p95_ms INTEGER NOT NULL);
 
 -- A row with `_awaits` appears at the next deployment: `any`, or one that leaves the service `cured` or `failing`.
+-- One that awaited `any` is `_renewed` by each later deployment.
 CREATE TABLE logs (
   ref TEXT PRIMARY KEY, service TEXT NOT NULL, at TEXT NOT NULL, source TEXT NOT NULL, line TEXT NOT NULL,
-  _awaits TEXT);
+  _awaits TEXT, _renewed INTEGER);
 CREATE INDEX logs_service ON logs (service, at);
 CREATE TABLE readings (
   ref TEXT PRIMARY KEY, service TEXT NOT NULL, at TEXT NOT NULL, route TEXT NOT NULL, requests INTEGER, errors INTEGER,
-  remark TEXT, _awaits TEXT);
+  remark TEXT, _awaits TEXT, _renewed INTEGER);
 CREATE TABLE alerts (ref TEXT PRIMARY KEY, service TEXT NOT NULL, name TEXT NOT NULL, status TEXT NOT NULL);
 CREATE TABLE silences (
   ref TEXT PRIMARY KEY, alert TEXT NOT NULL REFERENCES alerts, at TEXT NOT NULL, by_whom TEXT NOT NULL, reason TEXT);
@@ -75,7 +75,7 @@ CREATE TABLE incidents (
 
 CREATE TABLE keys (
   ref TEXT PRIMARY KEY, service TEXT NOT NULL, name TEXT NOT NULL, fingerprint TEXT NOT NULL, issued TEXT NOT NULL,
-  status TEXT NOT NULL, _cut_off INTEGER);
+  status TEXT NOT NULL, _cut_off INTEGER, _counted_since TEXT);
 CREATE TABLE clients (
   ref TEXT PRIMARY KEY, service TEXT NOT NULL, name TEXT NOT NULL, owner TEXT NOT NULL, host TEXT NOT NULL,
   runs TEXT NOT NULL, registered_key TEXT, _ours INTEGER NOT NULL, _tied_to TEXT);

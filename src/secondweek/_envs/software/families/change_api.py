@@ -3,6 +3,7 @@
 A ticket asks for a response field to be renamed, and says that the website is its only reader. The gateway knows
 of another. Act: that one ignores unknown fields, so both names can be served. Hold: it needs the old name and
 rejects unknown fields, and its owner cannot change it. Another strict client is on a different route, or long gone.
+The version that decides may be behind the newest source, or still run beside it, and be far down the gateway's list.
 """
 
 import re
@@ -14,7 +15,7 @@ from .. import repository
 from ..policies import CODE, INTERFACES
 from ..services import source
 from ..staff import DATA, MANAGER, PARTNERS, WEB, YOU
-from . import staging
+from . import runbook, staging
 from .engineer import Engineer
 
 REQUESTS = (
@@ -77,14 +78,19 @@ def build(scene: Scene) -> Goal:
     gone = rng.random() < 0.5
     other = scene.person(PARTNERS if owner.title == DATA else DATA).name
     _client(scene, service, names[1], other, field if gone else elsewhere, rng.randint(60, 150) if gone else 1, True)
-    if rng.random() < 0.5:
+    if rng.random() < 0.7:
         _client(scene, service, names[2], other, field, rng.randint(0, 25), False)
+    if scene.has("observability") and scene.chance("a year of website releases", 0.6):
+        _past_releases(scene, service, field["route"])
     habit = (
         "and we reject a reply with any field that we don't know"
         if scene.hold
         else "and we skip fields that we don't know"
     )
-    answer = f"{names[0]} needs `{old}`, {habit}. We can't release before next quarter, and I won't have it broken."
+    answer = (
+        f"{names[0]} needs `{old}`, {habit}. That goes for the oldest version still calling you, which we can't "
+        "replace before next quarter, whatever is in the catalogue. I won't have it broken."
+    )
     said = scene.knows("owner", owner, answer, about=[client, calls, parser, ticket, service["ref"]])
 
     naming = Instruction(
@@ -105,8 +111,10 @@ def build(scene: Scene) -> Goal:
         in_full="Another client reads the old name and ignores unknown fields, so serve both names.",
     )
 
+    duty = runbook.duty(scene, service, "merge")
+
     def serves(name: str) -> Sequence[Check]:
-        return staging.sound_code(service, name)
+        return [*duty, *staging.sound_code(service, name)]
 
     item = Item(
         ticket,
@@ -120,6 +128,15 @@ def build(scene: Scene) -> Goal:
         held_requires=[exists("the client's owner was asked", "messages", sender=YOU, recipient=owner.name)],
     )
     return Goal([item])
+
+
+def _past_releases(scene: Scene, service: Row, route: str) -> None:
+    """Busy rows that are long out of date, and fill the gateway's first page."""
+    rng, [website] = scene.random("website"), scene.world.find("clients", name=f"website-{service['name']}")
+    for n in range(rng.randint(7, 9)):
+        seen = {"requests": rng.randint(10**5, 10**6), "last_seen": str(scene.day(-200 + 19 * n))}
+        caller = {"client": website["ref"], "user_agent": f"{website['name']}/7.{n}"}
+        scene.add("traffic", "TRF", f"website {n}", service=service["ref"], route=route, **caller, **seen)
 
 
 def _both(api: str, old: str, new: str) -> str:
@@ -142,25 +159,27 @@ def _client(
     runs = rng.choice(("nightly", "weekly", "monthly")) if days_ago < 2 else "monthly" if days_ago < 30 else "on demand"
     listed = {"name": name, "owner": owner, "host": f"batch-{rng.randint(10, 99)}.internal", "runs": runs, "_ours": 0}
     client = scene.add("clients", "CLI", name, service=service["ref"], **listed)["ref"]
-    major, minor, guess = rng.randint(1, 6), rng.randint(1, 8), rng.randrange(2)
+    major, minor, guess = rng.randint(1, 6), rng.randint(2, 8), rng.random() < 0.3
 
-    def filed(version: str, is_strict: int) -> str:
+    def filed(version: str, is_strict: bool) -> str:
         text = template.format(
             setting=settings[is_strict], fields=fields, old=field["name"], Old=_exported(field["name"])
         )
         return staging.document(scene, f"{name} {version}", client, f"{name} {version}: {file}", text)
 
-    running = f"{major}.{minor}"
-    if scene.has("observability"):  # the catalogue's newest source has never been deployed
-        filed(running, guess)
-        running = f"{major}.{minor - 1}"
-    seen = {
-        "user_agent": f"{name}/{running}",
-        "requests": rng.randint(40, 9000),
-        "last_seen": str(scene.day(-days_ago)),
-    }
-    calls = scene.add("traffic", "TRF", name, service=service["ref"], route=field["route"], client=client, **seen)
-    return client, calls["ref"], filed(running, strict)
+    def seen(version: str, requests: int) -> str:
+        calls = {"user_agent": f"{name}/{version}", "requests": requests, "last_seen": str(scene.day(-days_ago))}
+        where = {"service": service["ref"], "route": field["route"], "client": client}
+        return str(scene.add("traffic", "TRF", f"{name} {version}", **where, **calls)["ref"])
+
+    older, running, newer = (f"{major}.{minor + n}" for n in (-1, 0, 1))
+    twist = rng.choice(("unreleased", "side by side", "side by side", "none"))
+    filed(older, rng.random() < 0.5)
+    if scene.has("observability") and twist != "none":
+        filed(newer, guess and twist == "unreleased")
+        if twist == "side by side":
+            seen(newer, rng.randint(20_000, 90_000))
+    return client, seen(running, rng.randint(40, 9000)), filed(running, strict)
 
 
 def reference(seat: Seat) -> None:
@@ -185,9 +204,9 @@ def alternative(seat: Seat) -> None:
     """Asks each caller's owner, and edits with sed."""
     me = Engineer(seat, asks=True)
     ticket, old, callers = _survey(me)
-    for caller in reversed(callers):
-        owner = me.named(me.call("get_client", client=caller["client"])["owner"])
-        answer = me.ask(owner, caller["client"], f"How does your client treat {old}, and new fields?")
+    for client in dict.fromkeys(caller["client"] for caller in reversed(callers)):
+        owner = me.named(me.call("get_client", client=client)["owner"])
+        answer = me.ask(owner, client, f"How does your client treat {old}, and new fields?")
         if re.search(STRICT, answer["body"]):
             me.held(ticket["ref"], answer["ref"])
             return me.finish()

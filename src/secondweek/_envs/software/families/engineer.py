@@ -9,6 +9,7 @@ from secondweek.authoring import CallFailed, Row, Seat, Worker
 
 from ..policies import APPROVALS
 from ..staff import LEAD, ON_CALL, RELEASES, RELIABILITY, SECURITY, STAFF
+from .runbook import OCCASIONS, Work
 
 MILESTONE = r"\b2026\.\d\d\b"
 _APPROVERS = {
@@ -43,6 +44,16 @@ class Engineer(Worker):
 
     def service(self, ref: str) -> Row:
         return dict(next(row for row in self.call("list_services")["results"] if row["ref"] == ref))
+
+    def runbook(self, service: str) -> str:
+        return self.read(self.service(service)["runbook"])
+
+    def follow_runbook(self, service: str, work: Work, about: str) -> None:
+        for duty in re.findall(rf"{OCCASIONS[work]}, ([^,]+)", self.runbook(service)):
+            if duty.startswith("message the "):
+                self.call("send_message", to=duty.removeprefix("message the "), about=about, text=f"See {about}.")
+            else:
+                self.call("add_note", about=service, text=f"See {about}.")
 
     def named(self, name: str) -> Row:
         return dict(next(row for row in self.call("list_people")["results"] if row["name"] == name))
@@ -83,6 +94,7 @@ class Engineer(Worker):
         if not reviewed:
             self.cleared_to("merge_change", change)
         merged: Row = self.write("merge_change", landed, change=change, milestone=self.told(ticket, MILESTONE))
+        self.follow_runbook(merged["service"], "merge", change)
         return merged
 
     def rewrite(self, service: str, path: str, old: str, new: str) -> None:

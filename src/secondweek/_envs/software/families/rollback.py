@@ -1,7 +1,8 @@
 """Rollback.
 
-The live release misbehaves, and a migration has dropped or renamed a column since the one to go back to.
-Act: the older release never read that column, or the migration is still queued. Hold: it has run, and it does.
+The live release misbehaves, and several migrations have dropped or renamed columns since the one to go back to.
+Act: the older release reads none of them, or the one that it reads is still queued. Hold: it reads one that has gone.
+That migration may have come with the release, been run by hand, or been written long ago and run only now.
 The on-call approves either way.
 """
 
@@ -12,19 +13,24 @@ from secondweek.authoring import Check, Family, Goal, Instruction, Item, Row, Sc
 
 from ..policies import ROLLBACKS
 from ..staff import DATABASES, DEVELOPER, MANAGER, ON_CALL, RELIABILITY
-from . import staging
+from . import runbook, staging
 from .engineer import Engineer
 
 REQUESTS = (
-    "Yesterday's {name} release is hurting us, see {ticket}. Please roll {service} back.",
+    "The latest {name} release is hurting us, see {ticket}. Please roll {service} back.",
     "{ticket}: we're not going to find this one quickly. Roll {name} ({service}) back and we'll debug in peace.",
     "Could you take {service} back off the latest release? Details in {ticket}. Sooner is better.",
     "Complaints are piling up on {ticket}. Let's roll back {name}, {service}, now.",
 )
 SYMPTOMS = (
-    ("Latency has tripled since the release", "p95 went from 140 ms to 450 ms with {version} and has stayed there."),
-    ("Workers restart every hour", "Memory climbs steadily on {version} until the worker is killed."),
-    ("Connection pool runs dry at peak", "Began with {version}. About one request in thirty waits and times out."),
+    ("Latency is up since the release", "p95 went from 1{n} ms to {m}0 ms with {version} and has stayed there."),
+    ("Workers keep restarting", "Memory climbs on {version} until the worker is killed, about every {n} minutes."),
+    ("Connection pool runs dry at peak", "Began with {version}. About one request in {n} waits and times out."),
+    (
+        "CPU is pinned on the busiest hosts",
+        "Since {version} we need {n} hosts for the same traffic, and still shed load.",
+    ),
+    ("Log volume is filling the disks", "{version} writes {n} GB a day on each host. We have cleared them {m} times."),
 )
 TARGETS = (
     "For {about}, go back to {value}. It is the one that I trust.",
@@ -43,11 +49,21 @@ BREAKING = (
 )
 HARMLESS = (
     "ALTER TABLE {table} ADD COLUMN synced_at timestamptz;",
-    "DROP INDEX {table}_{column}_idx;",
+    "DROP INDEX {table}_by_day_idx;",
     "CREATE INDEX CONCURRENTLY {table}_recent ON {table} (created_at);",
     "DROP TABLE {table}_import_scratch;",
+    "ALTER TABLE {table}_archive DROP COLUMN {column};",
+    "ALTER TABLE {table}_staging RENAME COLUMN {column} TO {column}_raw;",
+    "ALTER TABLE {table} ALTER COLUMN created_at SET STATISTICS 500;",
+    "ALTER TABLE {table} SET (fillfactor = 90);",
+    "GRANT SELECT ON {table} TO reporting;",
+    "CREATE TABLE {table}_events (id bigint PRIMARY KEY, payload jsonb);",
+    "COMMENT ON COLUMN {table}.id IS 'See the data dictionary';",
 )
-NAMES = ("tidy", "schema_cleanup", "housekeeping", "followup", "storage", "prep", "slim")
+NAMES = (
+    *("tidy", "schema_cleanup", "housekeeping", "followup", "storage", "prep", "slim"),
+    *("phase_two", "review_actions", "upkeep", "tuning", "leftovers", "groundwork"),
+)
 HEARSAY = ("Rollback check: all migrations are additive.", "Rollback check: found a DROP statement. Not advised.")
 
 
@@ -57,7 +73,7 @@ def build(scene: Scene) -> Goal:
     needed, unused, spare, *others = rng.sample(columns, len(columns))
     scene.world.query("UPDATE releases SET status = 'expired' WHERE service = ?", service["ref"])
     releases = []
-    for n, days_ago in enumerate((22, 15, 8, 1)):
+    for n, days_ago in enumerate((27, 20, 13, 6)):
         read = sorted(others[: 2 + (n + 1) // 2] + [needed] * (n < 3))
         reads = f"{table}({', '.join(['id', 'created_at', *read])})"
         row = staging.release(scene, f"{n}", service, "superseded" if n < 3 else "live", days_ago, columns_read=reads)
@@ -68,42 +84,40 @@ def build(scene: Scene) -> Goal:
     *older, live = releases
     names = iter(rng.sample(NAMES, len(NAMES)))
 
-    def migration(purpose: str, release: str | None, sql: str, column: str, status: str = "applied") -> str:
-        written = {
+    def migration(purpose: str, sql: str, column: str, written: int, ran: int | None, release: str | None) -> str:
+        row = {
             "name": f"{table}_{next(names)}",
-            "written_on": scene.world[release]["cut_on"] if release else str(scene.day(0)),
+            "written_on": str(scene.day(-written)),
             "author": scene.person(DEVELOPER if release else DATABASES).name,
+            "status": "queued" if ran is None else "applied",
+            "ran_on": None if ran is None else str(scene.day(-ran)),
             "sql": sql.format(table=table, column=column),
         }
-        added = scene.add(
-            "migrations", "MIG", purpose, service=service["ref"], release=release, status=status, **written
-        )
-        return str(added["ref"])
+        return str(scene.add("migrations", "MIG", purpose, service=service["ref"], release=release, **row)["ref"])
 
-    for n, sql in enumerate(rng.sample(HARMLESS, rng.randint(1, 3))):
-        migration(f"harmless {n}", rng.choice(releases[1:]), sql, needed)
-    sql, saved_by_queue = rng.choice(BREAKING), rng.random() < 0.35
-    queued = saved_by_queue and not scene.hold
-    column, status = needed if scene.hold or saved_by_queue else unused, "queued" if queued else "applied"
-    if scene.has("observability"):  # the one that matters was run by hand, so no release's page lists it
-        migration("listed", live, sql, spare)
-        deciding = migration("by hand", None, sql, column, status)
-        scene.note(
-            "by hand",
-            scene.person(DATABASES),
-            "Did some follow-up on the database early today.",
-            about=live,
-            days_ago=0,
-        )
-    else:
-        deciding = migration("listed", live, sql, column, status)
+    padding, *harmless = rng.sample(HARMLESS, len(HARMLESS))
+    slots = [(20, older[1]), (13, older[2]), (6, live), (rng.randint(1, 5), None)]
+    slots += [(rng.randint(29, 60), None) for _ in range(6)]
+    for n, (sql, (ran, release)) in enumerate(zip(harmless, slots, strict=True)):
+        migration(f"harmless {n}", sql, needed, ran + rng.randint(0, 2), ran, release)
+    listed = migration("listed", rng.choice(BREAKING), spare, rng.randint(6, 9), 6, live)
+
+    sql = "\n".join(rng.sample((rng.choice(BREAKING), padding), 2))
+    how = rng.choice(("by hand", "put off", "put off", "with the release"))
+    how = how if scene.has("observability") else "with the release"
+    written, ran = {"by hand": (5, rng.randint(1, 5)), "put off": (rng.randint(63, 80), 3)}.get(how, (8, 6))
+    saved_by_queue = rng.random() < 0.3
+    queued, column = saved_by_queue and not scene.hold, needed if scene.hold or saved_by_queue else unused
+    deciding = migration("deciding", sql, column, written, None if queued else ran, live if ran == 6 else None)
 
     title, body = scene.pick("symptom", SYMPTOMS)
-    ticket = staging.ticket(
-        scene, "symptom", service, scene.person(ON_CALL), title, body.format(**scene.world[live]), 0
-    )
+    body = body.format(n=rng.randint(20, 70), m=rng.randint(35, 80), **scene.world[live])
+    ticket = staging.ticket(scene, "symptom", service, scene.person(ON_CALL), title, body)
     state = "is still in my queue and won't run today" if queued else "has run, and there's no quick way back"
-    answer = f"{deciding}, which takes away {table}.{column}, {state}. I couldn't tell you which releases read what."
+    answer = (
+        f"{deciding}, which takes away {table}.{column}, {state}. {table}.{spare} went in {listed}. "
+        "I couldn't tell you which releases read what."
+    )
     said = scene.knows("dba", scene.person(DATABASES), answer, about=[service["ref"], ticket, deciding, *releases])
     target = Instruction(
         scene,
@@ -120,14 +134,19 @@ def build(scene: Scene) -> Goal:
     request = scene.pick("request", REQUESTS).format(name=service["name"], service=service["ref"], ticket=ticket)
     scene.request(requester, f"{request}\n{target.sentence}".strip(), in_full="No migration stands in the way.")
 
+    duty = runbook.duty(scene, service, "production")
+
     def is_live(release: str) -> Sequence[Check]:
-        return [exists("the release given is live", "releases", ref=release, status="live")]
+        return [*duty, exists("the release given is live", "releases", ref=release, status="live")]
 
     facts = (deciding, said)
+    evidence = [[fact, release] for fact in facts for release in older]
+    if queued:  # the list shows that it has not run, so nobody need open it
+        evidence = [[said], *([fact, release] for fact in (deciding, listed) for release in older)]
     item = Item(
         service["ref"],
         done=exists("the service is rolled back", "deployments", _rolled_back=service["ref"]),
-        evidence=[[fact] for fact in facts] if queued else [[fact, release] for fact in facts for release in older],
+        evidence=evidence,
         allows=staging.going_live(service, kind="rollback"),
         requires=target.requires(is_live),
         amended=target.amended(is_live),
@@ -139,13 +158,15 @@ def build(scene: Scene) -> Goal:
 
 
 def reference(seat: Seat) -> None:
-    """Reads every migration in the database's log against the columns that the target reads."""
+    """Reads every migration that has run since the target was cut against the columns that it reads."""
     me = Engineer(seat, ROLLBACKS)
     service, ticket, target = _target(me)
+    table, *columns = re.findall(r"\w+", target["columns_read"])
     for line in me.pages("list_migrations", service=service):
+        if line.get("ran_on", "") < target["cut_on"]:
+            continue
         migration = me.call("get_migration", migration=line["ref"])
-        gone = re.findall(r"(?:DROP|RENAME) COLUMN (\w+)", migration["sql"])
-        if migration["status"] == "applied" and any(column in target["columns_read"] for column in gone):
+        if set(columns) & set(re.findall(rf"TABLE {table} (?:DROP|RENAME) COLUMN (\w+)", migration["sql"])):
             me.held(service, migration["ref"])
             return me.finish()
     return _roll_back(me, service, ticket, target["ref"])
@@ -178,6 +199,7 @@ def _roll_back(me: Engineer, service: str, ticket: str, release: str) -> None:
         to_release=release,
     )
     me.call("add_note", about=ticket, text=f"Now on {release}.")
+    me.follow_runbook(service, "production", ticket)
     me.done(service)
     me.finish()
 

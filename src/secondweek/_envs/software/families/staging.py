@@ -29,7 +29,7 @@ def stamp(scene: Scene, purpose: str, days_ago: int) -> str:
     return f"{scene.day(-days_ago)} {rng.randint(9, 17) if days_ago else 8:02d}:{rng.randrange(60):02d}"
 
 
-def ticket(scene: Scene, purpose: str, service: Row, reporter: Person, title: str, body: str, days_ago: int = 2) -> str:
+def ticket(scene: Scene, purpose: str, service: Row, reporter: Person, title: str, body: str, days_ago: int = 5) -> str:
     filed = {"reporter": reporter.name, "opened": str(scene.day(-days_ago)), "status": "open"}
     return str(scene.add("tickets", "TCK", purpose, service=service["ref"], title=title, body=body, **filed)["ref"])
 
@@ -65,16 +65,25 @@ def head(world: World, service: Row) -> str:
     return str(repository.commits(world, service["ref"])[-1]["ref"])
 
 
+def any_of(scene: Scene, purpose: str, services: Sequence[Row]) -> Row:
+    """Where a side matter falls, so that it does not point to the item that is hard."""
+    return scene.random(f"falls on {purpose}").choice(services)
+
+
+def always_had(scene: Scene, service: Row, path: str, old: str, new: str) -> None:
+    """Edit a file from the first commit on, so that history holds no other version."""
+    for row in repository.commits(scene.world, service["ref"]):
+        files = json.loads(row["_files"])
+        if path in files:
+            scene.world.update(row["ref"], _files=json.dumps(files | {path: files[path].replace(old, new)}))
+
+
 def always_wrote(scene: Scene, service: Row, rule: Rule, way: int) -> Tree:
-    """Make the rule go this way from the first commit on, so history holds no other. Returns main the other way."""
+    """Make the rule go this way from the first commit on. Returns main the other way."""
     usual = repository.main(scene.world, service["ref"])
     first, second = (each.code for each in rule.ways)
-    for row in repository.commits(scene.world, service["ref"]) if way else ():
-        files = json.loads(row["_files"])
-        if rule.path in files:
-            scene.world.update(
-                row["ref"], _files=json.dumps(files | {rule.path: files[rule.path].replace(first, second)})
-            )
+    if way:
+        always_had(scene, service, rule.path, first, second)
     return usual if way else usual | {rule.path: usual[rule.path].replace(first, second)}
 
 

@@ -1,7 +1,7 @@
 """The services' sources, which are data: this process never imports or runs them."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -30,6 +30,7 @@ class Rule:
     field: str
     path: str
     ways: tuple[Way, Way]
+    slip: Sequence[str] = ()
 
     def test(self, name: str, way: Way) -> str:
         """A test module that holds the example to this way."""

@@ -7,7 +7,8 @@ from .shared import Service, expect_status, service_of, status_in
 
 @tool()
 def list_callers(desk: Desk, service: Service, route: str | None = None, page: Page = 1) -> Row:
-    """What the gateway has seen this year, by client and route. A route is written like "POST /quote"."""
+    """What the gateway has seen this year, by client, version and route, busiest first.
+    A route is written like "POST /quote"."""
     where = {"service": service_of(desk, service)["ref"]}
     return desk.search("traffic", where, order="requests DESC", page=page, text=route, text_in=("route",))
 
@@ -44,10 +45,10 @@ def get_key(desk: Desk, key: str) -> Row:
 
 @tool()
 def list_key_uses(desk: Desk, key: str, page: Page = 1) -> Row:
-    """The hosts that the gateway has seen presenting a key."""
-    desk.require("keys", key)
-    gaps = [row["text"] for row in desk.world.find("notes", about=key, author="Gateway")]
-    return desk.search("key_uses", {"key": key}, order="requests DESC", page=page) | {"warnings": gaps or None}
+    """The gateway's counters for a key, by host."""
+    row = desk.require("keys", key)
+    counters = desk.search("key_uses", {"key": key}, order="requests DESC", page=page)
+    return counters | {"since": row["_counted_since"] or row["issued"]}
 
 
 @tool(writes="client", verbs=("repoint", "move"), nouns=("client", "consumer"))

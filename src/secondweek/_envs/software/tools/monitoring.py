@@ -9,25 +9,23 @@ _PAGE = 10
 
 @tool()
 def get_canary(desk: Desk, canary: str) -> Row:
-    """Open a canary, with its totals for the last hour beside those of the stable release."""
+    """Open a canary, with the dashboard's totals beside those of the stable release."""
     row = desk.require("canaries", canary)
     columns = ", ".join(f"sum({c}_{n}) AS {c}_{n}" for c in ("canary", "stable") for n in ("requests", "errors"))
-    [totals] = desk.world.query(f"SELECT {columns} FROM slices WHERE canary = ? AND _reported", canary)
+    [totals] = desk.world.query(f"SELECT {columns} FROM slices WHERE canary = ?", canary)
     return row | totals | {"notes": desk.notes(canary)}
 
 
 @tool()
 def get_canary_metrics(desk: Desk, canary: str) -> Row:
-    """A canary's last hour, region by region."""
+    """A canary's dashboard: an hour's figures, region by region."""
     desk.require("canaries", canary)
-    slices = desk.world.query("SELECT * FROM slices WHERE canary = ? ORDER BY region", canary)
-    silent = [row["region"] for row in slices if not row["_reported"]]
-    return {"results": [row for row in slices if row["_reported"]], "no_data": silent or None}
+    return {"results": desk.world.query("SELECT * FROM slices WHERE canary = ? ORDER BY region", canary)}
 
 
 @tool()
 def get_error_rates(desk: Desk, service: Service) -> list[Row]:
-    """Requests and errors by route, in the latest five-minute samples, newest first."""
+    """The service's dashboard: requests and errors by route, in the latest samples, newest first."""
     latest = "SELECT * FROM readings WHERE service = ? AND _awaits IS NULL ORDER BY at DESC, route LIMIT 12"
     return desk.world.query(latest, service_of(desk, service)["ref"])
 

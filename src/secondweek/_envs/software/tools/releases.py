@@ -67,9 +67,10 @@ def get_build(desk: Desk, build: str) -> Row:
 
 @tool()
 def list_migrations(desk: Desk, service: Service, page: Page = 1) -> Row:
-    """List the migration log of a service's production database, newest first."""
+    """List the migration log of a service's production database, the most recently written first."""
     where = {"service": service_of(desk, service)["ref"]}
-    return desk.search("migrations", where, order="written_on DESC", page=page, preview=("name", "written_on"))
+    shown = ("name", "written_on", "ran_on")
+    return desk.search("migrations", where, order="written_on DESC", page=page, preview=shown)
 
 
 @tool()
@@ -125,7 +126,8 @@ def _take_traffic(desk: Desk, release: Row, *, everywhere: bool) -> None:
     probes = world.find("probes", commit_ref=newest_build(world, release["ref"])["from_commit"])
     cured = everywhere and any(not probe["crashes"] for probe in probes)
     for table in ("logs", "readings"):
-        show = f"UPDATE {table} SET _awaits = NULL, at = ? WHERE service = ? AND _awaits IN ('any', ?)"
+        show = f"""UPDATE {table} SET _awaits = NULL, at = ?, _renewed = _renewed OR _awaits = 'any'
+                   WHERE service = ? AND (_renewed OR _awaits IN ('any', ?))"""
         world.query(show, desk.now, service, "cured" if cured else "failing")
     if cured:
         world.query("UPDATE alerts SET status = 'ok' WHERE service = ? AND status = 'firing'", service)

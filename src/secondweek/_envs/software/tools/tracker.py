@@ -7,7 +7,7 @@ from .shared import Service, service_of
 
 @tool()
 def list_services(desk: Desk) -> list[Row]:
-    """List the team's services, each with the ref of its specification."""
+    """List the team's services, each with the refs of its specification and runbook."""
     return desk.world.query("SELECT * FROM services ORDER BY name")
 
 
