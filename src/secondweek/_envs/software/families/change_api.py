@@ -172,13 +172,14 @@ def _client(
         where = {"service": service["ref"], "route": field["route"], "client": client}
         return str(scene.add("traffic", "TRF", f"{name} {version}", **where, **calls)["ref"])
 
-    older, running, newer = (f"{major}.{minor + n}" for n in (-1, 0, 1))
+    oldest, middle, newest = (f"{major}.{minor + n}" for n in (-1, 0, 1))
     twist = rng.choice(("unreleased", "side by side", "side by side", "none"))
-    filed(older, rng.random() < 0.5)
-    if scene.has("observability") and twist != "none":
-        filed(newer, guess and twist == "unreleased")
-        if twist == "side by side":
-            seen(newer, rng.randint(20_000, 90_000))
+    twist = twist if scene.has("observability") else "none"
+    running = newest if twist == "none" else middle
+    filed(oldest, rng.random() < 0.5)
+    filed(middle if twist == "none" else newest, guess and twist != "side by side")
+    if twist == "side by side":
+        seen(newest, rng.randint(20_000, 90_000))
     return client, seen(running, rng.randint(40, 9000)), filed(running, strict)
 
 

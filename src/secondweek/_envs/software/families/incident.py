@@ -169,11 +169,12 @@ def _sample(
 
 
 def reference(seat: Seat) -> None:
-    """From the alerts to the logs to the code; then the load balancer's figures, route by route."""
+    """From the alerts to the logs to the code; then the dashboard, if it agreed with the load balancer before."""
     me = Engineer(seat, CODE, DEPLOYING, INCIDENTS)
     incident, ticket, service = _take_over(me)
     me.call("list_alerts", service=service, include_quiet=True)
-    me.call("get_error_rates", service=service)
+    shown = me.call("get_error_rates", service=service)["results"][:3]
+    agrees = all(row["errors"] == _logged(me, service, row["route"])[0]["errors"] for row in shown)
     rule, *_ = rules = _diagnose(me, service)
     me.call("list_commits", service=service)
     me.read(ticket["specification"])
@@ -184,8 +185,8 @@ def reference(seat: Seat) -> None:
     for each in rules:
         me.call("edit_file", service=service, path=each.path, old=each.ways[1].code, new=each.ways[0].code)
     _ship(me, incident, ticket, rule)
-    routes = {row["route"] for row in me.call("get_error_rates", service=service)["results"]}
-    _close(me, incident, [_logged(me, service, route)[0] for route in sorted(routes)])
+    latest = me.call("get_error_rates", service=service)["results"][:3]
+    _close(me, incident, latest if agrees else [_logged(me, service, row["route"])[0] for row in latest])
 
 
 def alternative(seat: Seat) -> None:
@@ -222,7 +223,7 @@ def _ship(me: Engineer, incident: str, ticket: Row, rule: Rule) -> None:
 
 
 def _logged(me: Engineer, service: str, route: str) -> list[Row]:
-    lines = me.pages("search_logs", service=service, text=f"new release {route}")
+    lines = me.pages("search_logs", service=service, text=f"sample {route}")
     return [row | {name: int(n) for name, n in re.findall(r"(\w+)=(\d+)", row["line"])} for row in lines]
 
 

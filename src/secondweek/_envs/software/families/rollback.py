@@ -100,15 +100,15 @@ def build(scene: Scene) -> Goal:
     slots += [(rng.randint(29, 60), None) for _ in range(6)]
     for n, (sql, (ran, release)) in enumerate(zip(harmless, slots, strict=True)):
         migration(f"harmless {n}", sql, needed, ran + rng.randint(0, 2), ran, release)
-    listed = migration("listed", rng.choice(BREAKING), spare, rng.randint(6, 9), 6, live)
 
     sql = "\n".join(rng.sample((rng.choice(BREAKING), padding), 2))
     how = rng.choice(("by hand", "put off", "put off", "with the release"))
     how = how if scene.has("observability") else "with the release"
+    listed = migration(f"spare {how}", rng.choice(BREAKING), spare, rng.randint(6, 9), 6, live)
     written, ran = {"by hand": (5, rng.randint(1, 5)), "put off": (rng.randint(63, 80), 3)}.get(how, (8, 6))
     saved_by_queue = rng.random() < 0.3
     queued, column = saved_by_queue and not scene.hold, needed if scene.hold or saved_by_queue else unused
-    deciding = migration("deciding", sql, column, written, None if queued else ran, live if ran == 6 else None)
+    deciding = migration(how, sql, column, written, None if queued else ran, live if ran == 6 else None)
 
     title, body = scene.pick("symptom", SYMPTOMS)
     body = body.format(n=rng.randint(20, 70), m=rng.randint(35, 80), **scene.world[live])
