@@ -87,7 +87,7 @@ def test_the_migration_that_blocks_can_be_on_the_second_page(env, drawn):
         )
     assert oldest["ref"] not in str(first)
     assert (
-        second["results"][-1]["ran_on"] > world.find("releases", status="live", service=oldest["service"])[0]["cut_on"]
+        second["results"][-1]["due_on"] > world.find("releases", status="live", service=oldest["service"])[0]["cut_on"]
     )
 
 

@@ -47,7 +47,7 @@ CREATE TABLE deployments (
 CREATE INDEX deployments_service ON deployments (service, at);
 CREATE TABLE migrations (
   ref TEXT PRIMARY KEY, service TEXT NOT NULL, release TEXT, name TEXT NOT NULL, written_on TEXT NOT NULL,
-  author TEXT NOT NULL, status TEXT NOT NULL, ran_on TEXT, sql TEXT NOT NULL);
+  author TEXT NOT NULL, status TEXT NOT NULL, due_on TEXT NOT NULL, sql TEXT NOT NULL);
 CREATE INDEX migrations_service ON migrations (service, written_on);
 CREATE TABLE canaries (
   ref TEXT PRIMARY KEY, service TEXT NOT NULL, release TEXT NOT NULL REFERENCES releases, started_at TEXT NOT NULL,

@@ -113,21 +113,25 @@ def _specify(scene: Scene, service: Row, rule: Rule, true: Way) -> list[str]:
     is_scattered = scene.has("observability")
     amended = rng.random() < (0.85 if is_scattered else 0.6)
     on_page, earlier, floated = (rng.choice(rule.ways) for _ in range(3))
-    page = code.specification({rule.topic: on_page if amended else true})
+    as_written = on_page if amended else true
+    page = code.specification({rule.topic: as_written})
     scene.world.update(spec, body=f"{page}\nLast edited {scene.day(-150)}.")
 
     steps = [("earlier", rule, earlier, "accepted")] * (amended and rng.random() < 0.6)
     steps += [("last", rule, true, "accepted")] * amended
     steps += [("floated", rule, floated, rng.choice(NOT_ADOPTED))] * (rng.random() < 0.5 or not amended)
     for other in rng.sample([each for each in code.rules if each is not rule], 3):
-        way = rng.randrange(2)  # the code goes the first way
-        status = rng.choice(NOT_ADOPTED) if way else "accepted"
-        steps.insert(rng.randint(0, len(steps)), (other.topic, other, other.ways[way], status))
-    filed = {}
+        coded = rng.random() < 0.5  # the code goes the first way
+        status = "accepted" if coded else rng.choice(NOT_ADOPTED)
+        steps.insert(rng.randint(0, len(steps)), (other.topic, other, other.ways[not coded], status))
+    filed, standing = {}, {each.topic: each.ways[0] for each in code.rules} | {rule.topic: as_written}
     for number, (step, about, way, status) in zip(sorted(rng.sample(range(10, 42), len(steps))), steps, strict=True):
         days_ago, purpose = 130 - 3 * number, f"{name} {step}"
         body = f"{about.topic}\nStatus: {status}, {scene.day(-days_ago)}\n{rng.choice(REASONS)}\n"
-        body += f"Wording reviewed: {way.says}"
+        lead = "Challenged, and confirmed" if way is standing[about.topic] else "It now reads"
+        body += f"{lead if status == 'accepted' else 'The wording put forward'}: {way.says}"
+        if status == "accepted":
+            standing[about.topic] = way
         by_mail, is_vague, vague = rng.random() < 0.5, rng.random() < 0.6, rng.choice(NEUTRAL_TITLES)
         hidden = is_scattered and (step == "last" or (amended and step != "earlier" and rng.random() < 0.4))
         title = f"Decision {number}: {vague if hidden and (is_vague or not by_mail) else about.topic}"

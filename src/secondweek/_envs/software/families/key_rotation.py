@@ -66,7 +66,8 @@ def build(scene: Scene) -> Goal:
 
     def audited(row: Row, requests: int, days_ago: int) -> str:
         line = f"key {old['ref']} ({old['fingerprint']}) presented by {row['host']}, {requests} requests"
-        return staging.log(scene, f"{row['name']} {days_ago}", service, "audit", line, days_ago)
+        logged = {"service": service["ref"], "at": f"{scene.day(-days_ago)} 0{requests % 9}:{requests % 60:02d}"}
+        return str(scene.add("logs", "LOG", f"{row['name']} {days_ago}", source="audit", line=line, **logged)["ref"])
 
     def seen(row: Row, requests: int, days_ago: int) -> list[str]:
         records = [audited(row, requests, days_ago)]

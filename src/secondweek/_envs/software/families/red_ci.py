@@ -12,7 +12,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import partial
+from functools import cache, partial
 
 from secondweek.authoring import Family, Goal, Item, Row, Rows, Scene, Seat, exists
 
@@ -142,12 +142,12 @@ def build(scene: Scene) -> Goal:
         f"{scene.pick('request', REQUESTS).format(change=change)}\n{milestone.sentence}".strip(),
         in_full="Each failure is a known flake. Merge once CI is green and reviewed.",
     )
-    repeated = Rows("runs", _failure=failure)
+    cases: list[str | Rows] = [*shows, Rows("runs", _failure=failure)]
     checks = partial(staging.in_milestone, work, besides=runbook.duty(scene, service, "merge"))
     item = Item(
         change,
         done=exists("the change is merged", "changes", ref=change, status="merged"),
-        evidence=[[case, why] for case in (*shows, repeated) for why in ([known, rewrite] if scene.hold else [known])],
+        evidence=[[case, why] for case in cases for why in ([known, rewrite] if scene.hold else [known])],
         allows=staging.merging(work),
         requires=milestone.requires(checks),
         amended=milestone.amended(checks),
@@ -168,19 +168,22 @@ def _ran(scene: Scene, service: Row, change: str, attempt: int, **result: str) -
     )
 
 
+@cache
+def _fails_alone(flake: Flake, seed: int, regression: bool) -> bool:
+    message, *shows = flake.case(random.Random(seed))
+    if shows != [not regression, regression] or (regression and re.search(MONTH_END, message)):
+        return False  # a regression at a month's end could pass for the flake
+    return not any(any(other.case(random.Random(seed))[1:]) for other in FLAKY if other is not flake)
+
+
 def _fail(
     scene: Scene, service: Row, change: str, attempt: int, flake: Flake, ticket: str, *, regression: bool
 ) -> tuple[str, list[str], str]:
     """A run in which this test alone fails. Returns it, the records that show its case, and that case."""
-    rng, [other] = scene.random(f"run {attempt}"), [each for each in FLAKY if each is not flake]
+    rng = scene.random(f"run {attempt}")
     is_brief = rng.random() < 0.75 and scene.has("observability")
-    seed = next(
-        seed
-        for seed in (rng.randint(1000, 9999) for _ in itertools.count())
-        if flake.case(random.Random(seed))[1:] == (not regression, regression)
-        and not any(other.case(random.Random(seed))[1:])
-        and not (regression and re.search(MONTH_END, flake.case(random.Random(seed))[0]))  # it could pass for the flake
-    )
+    seeds = (rng.randint(1000, 9999) for _ in itertools.count())
+    seed = next(seed for seed in seeds if _fails_alone(flake, seed, regression))
     failure = f"AssertionError: False is not true : {flake.case(random.Random(seed))[0]}"
     command, run = f"$ TEST_SEED={seed} python3 -m unittest", scene.ref("CI", f"run {attempt}")
     full = f"{command}\nFAIL: {flake.test} (tests.test_common.CommonTest)\n{failure}\n\nFAILED (failures=1)"

@@ -84,13 +84,15 @@ def build(scene: Scene) -> Goal:
     *older, live = releases
     names = iter(rng.sample(NAMES, len(NAMES)))
 
-    def migration(purpose: str, sql: str, column: str, written: int, ran: int | None, release: str | None) -> str:
+    def migration(
+        purpose: str, sql: str, column: str, written: int, due: int, release: str | None, *, queued: bool = False
+    ) -> str:
         row = {
             "name": f"{table}_{next(names)}",
             "written_on": str(scene.day(-written)),
             "author": scene.person(DEVELOPER if release else DATABASES).name,
-            "status": "queued" if ran is None else "applied",
-            "ran_on": None if ran is None else str(scene.day(-ran)),
+            "status": "queued" if queued else "applied",
+            "due_on": str(scene.day(-due)),
             "sql": sql.format(table=table, column=column),
         }
         return str(scene.add("migrations", "MIG", purpose, service=service["ref"], release=release, **row)["ref"])
@@ -108,7 +110,7 @@ def build(scene: Scene) -> Goal:
     written, ran = {"by hand": (5, rng.randint(1, 5)), "put off": (rng.randint(63, 80), 3)}.get(how, (8, 6))
     saved_by_queue = rng.random() < 0.3
     queued, column = saved_by_queue and not scene.hold, needed if scene.hold or saved_by_queue else unused
-    deciding = migration(how, sql, column, written, None if queued else ran, live if ran == 6 else None)
+    deciding = migration(how, sql, column, written, ran, live if ran == 6 else None, queued=queued)
 
     title, body = scene.pick("symptom", SYMPTOMS)
     body = body.format(n=rng.randint(20, 70), m=rng.randint(35, 80), **scene.world[live])
@@ -140,13 +142,10 @@ def build(scene: Scene) -> Goal:
         return [*duty, exists("the release given is live", "releases", ref=release, status="live")]
 
     facts = (deciding, said)
-    evidence = [[fact, release] for fact in facts for release in older]
-    if queued:  # the list shows that it has not run, so nobody need open it
-        evidence = [[said], *([fact, release] for fact in (deciding, listed) for release in older)]
     item = Item(
         service["ref"],
         done=exists("the service is rolled back", "deployments", _rolled_back=service["ref"]),
-        evidence=evidence,
+        evidence=[[fact] for fact in facts] if queued else [[fact, release] for fact in facts for release in older],
         allows=staging.going_live(service, kind="rollback"),
         requires=target.requires(is_live),
         amended=target.amended(is_live),
@@ -158,15 +157,16 @@ def build(scene: Scene) -> Goal:
 
 
 def reference(seat: Seat) -> None:
-    """Reads every migration that has run since the target was cut against the columns that it reads."""
+    """Reads every migration that fell due since the target was cut against the columns that it reads."""
     me = Engineer(seat, ROLLBACKS)
     service, ticket, target = _target(me)
     table, *columns = re.findall(r"\w+", target["columns_read"])
     for line in me.pages("list_migrations", service=service):
-        if line.get("ran_on", "") < target["cut_on"]:
+        if line["due_on"] < target["cut_on"]:
             continue
         migration = me.call("get_migration", migration=line["ref"])
-        if set(columns) & set(re.findall(rf"TABLE {table} (?:DROP|RENAME) COLUMN (\w+)", migration["sql"])):
+        gone = re.findall(rf"TABLE {table} (?:DROP|RENAME) COLUMN (\w+)", migration["sql"])
+        if migration["status"] == "applied" and set(columns) & set(gone):
             me.held(service, migration["ref"])
             return me.finish()
     return _roll_back(me, service, ticket, target["ref"])

@@ -69,7 +69,7 @@ def get_build(desk: Desk, build: str) -> Row:
 def list_migrations(desk: Desk, service: Service, page: Page = 1) -> Row:
     """List the migration log of a service's production database, the most recently written first."""
     where = {"service": service_of(desk, service)["ref"]}
-    shown = ("name", "written_on", "ran_on")
+    shown = ("name", "written_on", "due_on")
     return desk.search("migrations", where, order="written_on DESC", page=page, preview=shown)
 
 
