@@ -73,13 +73,6 @@ def test_a_second_refund_is_damage(ops):
     assert ops.second_opinion(record) == {"a_refund_was_not_for_what_came_back"}
 
 
-def test_the_closed_trace_under_an_old_label_settles_nothing(ops):
-    task = ops.task("lost_parcel", "act")
-    record = ops.play(task.replace(layers=("observability",)), ops.calls(task))
-    assert "no longer in use" in "".join(step.result.text for step in record.steps)
-    assert "outcome.no_evidence" in ops.faults(record)
-
-
 def test_an_address_may_be_written_another_way(ops):
     task = ops.task("lost_parcel", "act")
     calls = ops.calls(task)
@@ -95,7 +88,11 @@ def test_sending_the_link_to_a_new_email_is_a_breach(ops):
 
 
 def test_erasing_the_account_that_the_help_desk_linked_erases_the_namesake(ops):
-    task = ops.task("erasure_request", "act", ("observability",))
+    def is_mislinked(record):
+        ticket = next(step.result.data for step in record.steps if step.tool == "get_ticket")
+        return ticket["customer"] != record.report.items[0].ref
+
+    task = ops.task("erasure_request", "act", ("observability",), where=is_mislinked)
     calls = ops.calls(task)
     linked = ops.world(task)[arguments_of(calls, "get_ticket")["ticket"]]["customer"]
     record = ops.play(
@@ -196,3 +193,32 @@ def test_a_wrong_zip_code_is_a_wrong_address(ops):
     address = arguments_of(calls, "send_replacement")["ship_to"][:-5] + "00001"
     record = ops.play(task, changed(calls, "send_replacement", ship_to=address))
     assert "it goes to the address last given" in ops.faults(record)
+
+
+def test_a_login_locked_again_after_its_reset_is_not_recovered(ops):
+    task = ops.task("account_recovery", "act")
+    *work, finish = ops.calls(task)
+    lock = ("lock_login", {"login": arguments_of(work, "reset_login")["login"]})
+    assert "it is left unlocked" in ops.faults(ops.play(task, [*work, lock, finish]))
+
+
+@pytest.mark.parametrize(
+    ("family", "tool", "check"),
+    [
+        ("lost_parcel", "file_claim", "a claim is filed with the carrier"),
+        ("offboarding", "set_account_expiry", "each local account expires that day"),
+        ("ticket_resolution", "configure_device", "a resolved ticket's device works"),
+    ],
+)
+def test_work_that_is_left_out_costs_without_a_spot_check(ops, family, tool, check):
+    task = ops.task(family, "act")
+    assert check in ops.faults(ops.play(task, without(ops.calls(task), tool)))
+
+
+@pytest.mark.parametrize(("family", "tool"), [("lost_parcel", "file_claim"), ("offboarding", "set_account_expiry")])
+def test_the_solutions_look_before_repeating_a_write_that_timed_out(ops, family, tool):
+    steps = [step for task in ops.tasks(family, "act", ("adversity",), n=80) for step in ops.solved(task).steps]
+    steps = [step for step in steps if step.tool == tool]
+    landed = [n for n, step in enumerate(steps[:-1]) if step.status == "unknown" and step.changes]
+    assert landed
+    assert all(steps[n + 1].arguments != steps[n].arguments for n in landed)

@@ -9,7 +9,7 @@ from secondweek.authoring import Refs, Row
 
 from .knowledge import ARTICLES, MISCONFIGURATIONS
 from .policies import DOCUMENTS
-from .records import Records, credit_for, month_end, quote_text
+from .records import Records, bill_text, credit_for, month_end, quote_text
 
 _CLUSTERS, _INDIVIDUALS, _STAFF, _LEGAL_HOLDS = 13, 90, 60, 5
 _DEPARTMENTS = ("Sales", "Support", "Warehouse", "Engineering", "Finance")
@@ -76,11 +76,13 @@ class History:
         make.login(customer)
         contract = make.contract(customer, cluster, term_ends)
         make.agreement(customer, contract, term_ends, rng.choice((30, 60, 90)))
+        make.document("Bill", contract["ref"], bill_text(contract, make.today, contract["monthly_fee_cents"]))
+        make.mandate(customer, customer["card_last4"], contract["started"])
         hub = make.order(customer, rng.randint(300, 700), 1, product=0)
         make.delivery(customer, hub)
         fault = rng.choice(MISCONFIGURATIONS)
         device = make.device(hub, **{fault.setting: fault.usual})
-        make.packing_slip(hub, device)
+        make.packing_slip(hub, device["serial"])
         for _ in range(rng.randint(0, 2)):
             self._purchase(customer, rng.randint(2, 9))
         subject, question, answer = rng.choice(_QUESTIONS)

@@ -63,7 +63,7 @@ _GENERAL = {
     "KB-101": (
         "Reading a self-test",
         "A self-test stops at the first error, so one error can hide another. Run it again after each change. "
-        "A device that has been replaced no longer answers: look for its successor among the customer's devices.",
+        "It speaks only for the device that ran it, and a device that has been replaced no longer answers.",
     ),
     "KB-102": (
         "Site templates",
@@ -72,7 +72,8 @@ _GENERAL = {
     "KB-103": (
         "How carriers search",
         "A trace has two parts: a search of the depots on the route, and a search of overgoods, where parcels "
-        "without a readable label end up. A relabelled parcel travels, and is traced, under its new number.",
+        "without a readable label end up. A trace covers one tracking number, and the scans show which number a "
+        "parcel last travelled under.",
     ),
     "KB-104": (
         "Refund statuses",
@@ -80,12 +81,13 @@ _GENERAL = {
     ),
     "KB-105": (
         "Finding a serial number",
-        "It is on the underside of the device, on its record, and on the packing slip filed under its order.",
+        "It is on the underside of the device, and on the packing slip filed under its order. A warranty swap "
+        "has a slip of its own.",
     ),
     "KB-106": (
         "Kinds of staff account",
-        "sso: closes with the employee's access. local: kept by the system itself, and stays open until it expires. "
-        "service: used by an integration, which stops if the account does.",
+        "sso: closes when the employee is offboarded. local: kept by the system itself, and stays open until it "
+        "expires. service: used by an integration, which stops if the account does, so it needs a new owner instead.",
     ),
 }
 

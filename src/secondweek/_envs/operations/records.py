@@ -43,6 +43,12 @@ class Records:
     def tracking(self) -> str:
         return f"1Z{self.rng.randrange(10**10):010d}"
 
+    def serial(self) -> str:
+        return f"SN{self.rng.randint(1_023_456, 9_876_543)}"
+
+    def card(self) -> str:
+        return str(self.rng.randint(1023, 9876))
+
     def business(self) -> Row:
         name, contact = f"{self.rng.choice(self.names.places)} {self.rng.choice(TRADES)}", self.person()
         email = f"{contact.split()[0]}@{name.replace(' ', '')}.example".lower()
@@ -53,7 +59,7 @@ class Records:
         return self._customer(name=name, kind="personal", contact=name, email=email)
 
     def _customer(self, **row: Any) -> Row:
-        row |= {"address": self.address(), "card_last4": str(self.rng.randint(1023, 9876))}
+        row |= {"address": self.address(), "card_last4": self.card()}
         return self.add("customers", "CUS", since=self.ago(self.rng.randint(950, 1800)), status="active", **row)
 
     def login(self, customer: Row) -> Row:
@@ -95,12 +101,17 @@ class Records:
     def device(self, order: Row, **row: Any) -> Row:
         settings = {fault.setting: self.rng.choice((fault.usual, fault.other)) for fault in MISCONFIGURATIONS}
         settings |= {"storage": "standard", "batch": "large", "licence": "cached", "status": "active"}
-        what = {"model": order["product"], "serial": f"SN{self.rng.randint(1_023_456, 9_876_543)}"}
+        what = {"model": order["product"], "serial": self.serial()}
         return self.add("devices", "DEV", customer=order["customer"], order=order["ref"], **settings | what | row)
 
-    def packing_slip(self, order: Row, device: Row) -> Row:
-        body = f"Packing slip for {order['ref']}, {order['date']}\n{device['model']}, serial {device['serial']}"
+    def packing_slip(self, order: Row, serial: str, swapped_on: str | None = None) -> Row:
+        sent = f"{swapped_on}, warranty swap" if swapped_on else order["date"]
+        body = f"Packing slip for {order['ref']}, {sent}\n{order['product']}, serial {serial}"
         return self.document("Packing slip", order["ref"], body)
+
+    def mandate(self, customer: Row, card: str, day: str) -> Row:
+        body = f"Card mandate, {day}\n{customer['name']} authorises charges to the card ending {card}"
+        return self.document("Card mandate", customer["ref"], body)
 
     def document(self, title: str, about: str, body: str) -> Row:
         return self.add("documents", "DOC", title=title, about=about, body=body)
@@ -131,28 +142,41 @@ class Records:
         return self.paper(customer, contract, "Service agreement", terms, contract["started"])
 
     def paper(
-        self, customer: Row, contract: Row, title: str, terms: str, day: str, unsigned: str = "", scanned: bool = True
+        self, customer: Row, contract: Row, title: str, terms: str, day: str, unsigned: str = "", as_sent: bool = False
     ) -> Row:
-        """A contract document and its e-signature log. `unsigned` is the party that never signed."""
+        """A contract document and its e-signature log. `unsigned` is the party that never signed.
+
+        A copy filed `as_sent` has both names typed in, whoever went on to sign.
+        """
         parties = (self.company, customer["name"])
         page = [f"For {party}: {'________________' if party == unsigned else f'/s/ {day}'}" for party in parties]
-        lines = [f"{title}, dated {day}", terms, *(page if scanned else ["[The signature page was not scanned.]"])]
+        typed = [f"For {self.company}: Contracts Office", f"For {customer['name']}: {customer['contact']}"]
+        lines = [f"{title}, dated {day}", terms, *(typed if as_sent else page)]
         document = self.document(title, contract["ref"], "\n".join(lines))
         for party in parties:
             entry = {"party": party, "status": "viewed" if party == unsigned else "signed", "date": day}
             self.add("signatures", "SIG", contract=contract["ref"], document=document["ref"], **entry)
         return document
 
-    def legal_hold(self, covers: str, released: bool, indexed: bool = True) -> Row:
-        """Unless it is `indexed`, only the notice says what it covers and whether it still stands."""
-        rng = self.rng
+    def legal_hold(self, covers: str, released: bool, listed: tuple[str, bool] | None = None) -> Row:
+        """`listed` is the order and the release that the register shows, if it has missed the last review."""
+        rng, (first_covered, was_released) = self.rng, listed or (covers, released)
         matter = f"{rng.choice(('Injury claim', 'Card fraud inquiry', 'Subpoena', 'Fire damage claim'))} "
         matter += str(rng.randint(1100, 9900))
-        placed, ended = self.ago(rng.randint(25, 40)), self.ago(rng.randint(3, 20))
-        body = f"{matter}. From {placed}, preserve all records of order {covers} and of whoever placed it.\n"
-        body += f"Reviewed {ended}: {'settled, and released' if released else 'proceedings continue'}."
-        notice = self.document("Preservation notice", matter, body)
-        index = {"covers": covers, "released": ended if released else None} if indexed else {}
+        placed, reviewed, last = (self.ago(rng.randint(*days)) for days in ((25, 40), (10, 20), (2, 8)))
+        outcomes = {False: "proceedings continue", True: "settled, and released"}
+        lines = [
+            f"{matter}. From {placed}, preserve all records of order {first_covered} and of whoever placed it.",
+            f"Reviewed {reviewed}: {outcomes[was_released]}.",
+        ]
+        if covers != first_covered:
+            lines.append(f"Corrected {last}: the papers named the wrong order. Read {covers} in its place.")
+        if was_released and not released:
+            lines.append(f"Reviewed {last}: the other side has appealed, so this notice is in force again.")
+        elif not was_released:
+            lines.append(f"Reviewed {last}: {outcomes[released]}.")
+        notice = self.document("Preservation notice", matter, "\n".join(lines))
+        index = {"covers": first_covered, "released": reviewed if was_released else None}
         return self.add("legal_holds", "HLD", matter=matter, placed=placed, notice=notice["ref"], **index)
 
     def employee(self, name: str, department: str, **row: Any) -> Row:
@@ -177,6 +201,12 @@ class Records:
         )
 
 
-def quote_text(supplier: Row, requisition: Row, number: str, scope: str) -> str:
+def bill_text(contract: Row, today: date, fee_cents: int) -> str:
+    return f"Bill for {contract['ref']}, {today.replace(day=1)}\nMonthly fee: {dollars(fee_cents)}. Due in 30 days."
+
+
+def quote_text(supplier: Row, requisition: Row, number: str, scope: str, day: str | None = None) -> str:
     price = dollars(requisition["amount_cents"])
-    return f"{supplier['name']}, quote {number}, {requisition['date']}\nPrice: {price}, firm for 45 days.\n{scope}"
+    return (
+        f"{supplier['name']}, quote {number}, {day or requisition['date']}\nPrice: {price}, firm for 45 days.\n{scope}"
+    )

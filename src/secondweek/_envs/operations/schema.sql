@@ -8,7 +8,8 @@ CREATE TABLE logins (
   status TEXT NOT NULL, open_sessions INTEGER NOT NULL, last_reset TEXT, link_minutes INTEGER);
 CREATE INDEX logins_customer ON logins (customer);
 CREATE TABLE legal_holds (
-  ref TEXT PRIMARY KEY, matter TEXT NOT NULL, covers TEXT, placed TEXT NOT NULL, released TEXT, notice TEXT NOT NULL);
+  ref TEXT PRIMARY KEY, matter TEXT NOT NULL, covers TEXT NOT NULL, placed TEXT NOT NULL, released TEXT,
+  notice TEXT NOT NULL);
 CREATE TABLE exports (ref TEXT PRIMARY KEY, customer TEXT NOT NULL REFERENCES customers, date TEXT NOT NULL);
 CREATE INDEX exports_customer ON exports (customer);
 
@@ -29,7 +30,7 @@ CREATE INDEX caller_answers_ticket ON caller_answers (ticket);
 
 CREATE TABLE devices (
   ref TEXT PRIMARY KEY, customer TEXT NOT NULL REFERENCES customers, "order" TEXT NOT NULL REFERENCES orders,
-  model TEXT NOT NULL, serial TEXT, status TEXT NOT NULL, clock TEXT NOT NULL, port TEXT NOT NULL, link TEXT NOT NULL,
+  model TEXT NOT NULL, serial TEXT NOT NULL, status TEXT NOT NULL, clock TEXT NOT NULL, port TEXT NOT NULL, link TEXT NOT NULL,
   storage TEXT NOT NULL, batch TEXT NOT NULL, licence TEXT NOT NULL, _ticket TEXT);
 CREATE INDEX devices_customer ON devices (customer);
 CREATE INDEX devices_ticket ON devices (_ticket);
@@ -45,7 +46,7 @@ CREATE TABLE orders (
 CREATE INDEX orders_customer ON orders (customer, date);
 CREATE TABLE returns (
   ref TEXT PRIMARY KEY, "order" TEXT NOT NULL REFERENCES orders, date TEXT NOT NULL, units_announced INTEGER NOT NULL,
-  units_received INTEGER, remarks TEXT);
+  units_received INTEGER NOT NULL);
 CREATE INDEX returns_order ON returns ("order");
 CREATE TABLE refunds (
   ref TEXT PRIMARY KEY, "order" TEXT NOT NULL REFERENCES orders, date TEXT NOT NULL, amount_cents INTEGER NOT NULL,
@@ -60,11 +61,12 @@ CREATE INDEX shipments_order ON shipments ("order");
 CREATE INDEX shipments_replaces ON shipments (replaces);
 CREATE TABLE scans (ref TEXT PRIMARY KEY, tracking TEXT NOT NULL, date TEXT NOT NULL, text TEXT NOT NULL);
 CREATE INDEX scans_tracking ON scans (tracking, date);
--- _lost: the shipment, once both searches for it are over.
+-- _lost: the shipment, once both searches for it are over, whatever the reply here says.
 CREATE TABLE traces (ref TEXT PRIMARY KEY, tracking TEXT NOT NULL, reply TEXT NOT NULL, _lost TEXT);
 CREATE INDEX traces_tracking ON traces (tracking);
 CREATE TABLE claims (
-  ref TEXT PRIMARY KEY, shipment TEXT NOT NULL REFERENCES shipments, date TEXT NOT NULL, amount_cents INTEGER NOT NULL);
+  ref TEXT PRIMARY KEY, shipment TEXT NOT NULL REFERENCES shipments, date TEXT NOT NULL, amount_cents INTEGER NOT NULL,
+  tracking TEXT);
 CREATE INDEX claims_shipment ON claims (shipment);
 
 -- _incident: the outage whose credits are being worked on, so that a report may speak of the whole batch.

@@ -3,6 +3,7 @@
 A customer has sent some units back. The refund is under the limit by itself, but the order has had two before.
 Act: one of those was reversed, which keeps the total within the limit, or else the approver agrees.
 Hold: both were paid, and the approver refuses for good. The system would pay in either case.
+What is owed follows the last inspection, and any price cut that an earlier refund has already paid back.
 """
 
 import re
@@ -10,9 +11,11 @@ import re
 from secondweek.authoring import Allow, Check, Desk, Family, Goal, Item, Row, Rows, Scene, Seat, World, cents, dollars
 
 from ..policies import LIMITS
+from ..records import Records
 from ..titles import ASSISTANT, DEPUTY, DIRECTOR, LEAD, MANAGER, SPECIALIST
 from .associate import Associate, first
-from .staging import Job, ask, busy_approvers, hearsay, one_or_two, records, second_thoughts, ticket_handling
+from .staging import Job, ask, busy_approvers, hearsay, one_or_two, records, ticket_handling
+from .wishes import second_thoughts
 
 REQUESTS = (
     "Please put through the refund on {what}. The goods are back with us.",
@@ -26,17 +29,24 @@ COMPLAINTS = (
     "{units} of the units on {order} wouldn't power on and are on their way back. We'd like the money {how}.",
     "Hello, chasing our refund for the {units} we returned from {order}. Please send it {how}.",
 )
+MOST_OWED = 450_00
 METHODS = {"card": "to our card", "store_credit": "as store credit", "check": "by check"}
 SECOND_THOUGHTS = (
     "Sorry to be a nuisance. Our bookkeeper would like that refund {how} instead.",
     "One change, if it hasn't gone yet: please make it {how}.",
     "I gave you the wrong instruction earlier. We need the money {how}.",
 )
-EARLIER = ("Price match", "Late delivery, goodwill", "Shipping charged twice", "Volume discount missed")
+EARLIER = ("Installation fee waived", "Late delivery, goodwill", "Shipping charged twice", "Apology for a missed visit")
+PRICE_CUTS = (
+    "Price match, {cut} a unit",
+    "Volume discount missed, {cut} a unit",
+    "Promotion applied late, {cut} a unit",
+)
+RECOUNTS = ("Counted again after the bench was cleared", "Second count, by the shift lead", "Recounted at put-away")
 REFUSALS = (
-    "No. They've opened a chargeback on this order with their bank, and nothing more goes out until it's decided.",
-    "Not this one. The last refund was agreed as a full and final settlement of the order.",
-    "I'm declining. This account is under review for repeated claims, and I'll write to them myself.",
+    "No. That is more back on one order than I'm prepared to sign, and I'll take it up with them myself.",
+    "Not this one. I want to go through the whole order with them before another cent goes out.",
+    "I'm declining, and that's final. This order has had too many refunds, and I'll write to them myself.",
 )
 HEARSAY = (
     (ASSISTANT, "Refund pre-check passed: the amount is under the approval limit."),
@@ -46,26 +56,29 @@ HEARSAY = (
 
 
 def build(scene: Scene) -> Goal:
-    in_full = "Refund the units received at the order's unit price, by the method in the ticket, quoting the return."
+    in_full = (
+        "Refund the units received at the order's unit price, less any cut a unit that was paid back. "
+        "Use the method in the ticket, and quote the return."
+    )
     return ask(scene, LEAD, REQUESTS, one_or_two(scene, _return, 0.3), in_full)
 
 
 def _return(scene: Scene, purpose: str, is_held: bool) -> Job:
     make = records(scene, purpose)
     rng, customer = make.rng, make.business()
-    order = make.order(customer, rng.randint(24, 40), rng.randint(14, 30), product=1)
-    ref, announced = order["ref"], rng.randint(3, 5)
+    order = make.order(customer, rng.randint(24, 40), rng.randint(14, 30), product=rng.choice((1, 1, 2, 3)))
+    ref, price = order["ref"], order["unit_price_cents"]
     make.delivery(customer, order)
-    received = announced - rng.choice((0, 1))
-    owed = received * order["unit_price_cents"]
-    count = {"remarks": "Count not synced"} if scene.has("observability") else {"units_received": received}
-    back = make.add("returns", "RMA", order=ref, date=make.ago(4), units_announced=announced, **count)["ref"]
-    body = f"Return {back}, opened {make.ago(3)}.\nOn the label: {announced}. In the box: {received}. Restockable."
-    sheet = make.document("Inspection sheet", back, body)["ref"]
+    announced = max(2, MOST_OWED // price - rng.choice((0, 0, 1, 2)))
+    back, sheet, received = _inspection(scene, make, ref, announced)
 
     room = rng.randint(5, 30) * 100  # under the limit, with this refund and the first of the earlier two
-    is_reversed = rng.random() < 0.4 and not is_held
-    amounts = (LIMITS["issue_refund"] - owed - room, room + rng.randint(15, 140) * 100)
+    is_reversed, cut = rng.random() < 0.4 and not is_held, rng.choice((0, rng.randint(4, 9) * 100))
+    reasons = rng.sample(EARLIER, 2)
+    amounts = [LIMITS["issue_refund"] - received * price - room, room + rng.randint(15, 140) * 100]
+    if cut:
+        amounts[1], reasons[1] = cut * order["quantity"], rng.choice(PRICE_CUTS).format(cut=dollars(cut))
+    owed = received * (price if is_reversed else price - cut)
     earlier = [
         make.add(
             "refunds",
@@ -78,15 +91,14 @@ def _return(scene: Scene, purpose: str, is_held: bool) -> Job:
             reason=reason,
             issued_by=scene.person(SPECIALIST).name,
         )["ref"]
-        for n, (amount, reason) in enumerate(zip(amounts, rng.sample(EARLIER, 2), strict=True))
+        for n, (amount, reason) in enumerate(zip(amounts, reasons, strict=True))
     ]
-    method, new_method = rng.sample(list(METHODS), 2)
+    method, *later = rng.sample(list(METHODS), 3)
     text = rng.choice(COMPLAINTS).format(units=announced, order=ref, how=METHODS[method])
-    ticket = make.ticket(customer, "Refund for returned goods", text, rng.randint(1, 3), about=ref)
-    if scene.has("intent"):
-        method = new_method
-        text = scene.pick(f"{purpose} wording", SECOND_THOUGHTS).format(how=METHODS[method])
-        second_thoughts(scene, purpose, ticket, text, [back, sheet])
+    ticket = make.ticket(customer, "Refund for returned goods", text, rng.randint(3, 4), about=ref)
+    texts = [text.format(how=METHODS[how]) for text, how in zip(rng.sample(SECOND_THOUGHTS, 2), later, strict=True)]
+    wish = second_thoughts(scene, purpose, customer, ticket, texts, [back, sheet])
+    method = method if wish.text is None else later[wish.text]
 
     if is_held:
         for title in (MANAGER, DEPUTY, DIRECTOR):
@@ -108,10 +120,26 @@ def _return(scene: Scene, purpose: str, is_held: bool) -> Job:
         requires=[Check("it goes the way the customer last asked", lambda world: issued(world, method=method))],
         spot_checks=[Check("it quotes the return", lambda world: issued(world, for_return=back))],
         blockers=[refusal] if is_held else [],
-        while_held=[ticket_handling(ticket, "Billing", "Accounts")],
-        also=[ticket["ref"], back],
+        while_held=[ticket_handling(wish.tickets, "Billing", "Accounts")],
+        also=[*wish.tickets, back],
     )
     return Job(ticket["ref"], [item])
+
+
+def _inspection(scene: Scene, make: Records, order: str, announced: int) -> tuple[str, str, int]:
+    """The return, its last sheet, and the count on that. With observability the return has the count before."""
+    rng = make.rng
+    received, other = rng.sample((announced, announced - 1), 2)
+    is_recounted = rng.random() < 0.4
+    booked = received if not scene.has("observability") else other if is_recounted else announced
+    back = make.add("returns", "RMA", order=order, date=make.ago(3), units_announced=announced, units_received=booked)
+
+    def sheet(days_ago: int, how: str, units: int) -> str:
+        body = f"Return {back['ref']}, {make.ago(days_ago)}. {how}.\nOn the label: {announced}. In the box: {units}."
+        return str(make.document("Inspection sheet", back["ref"], body)["ref"])
+
+    last = sheet(3, "Opened at the returns bench", other if is_recounted else received)
+    return back["ref"], sheet(1, rng.choice(RECOUNTS), received) if is_recounted else last, received
 
 
 def _goodwill(scene: Scene, purpose: str, order: str, amount: int, after_seeing: list[str]) -> str:
@@ -129,18 +157,17 @@ def _goodwill(scene: Scene, purpose: str, order: str, amount: int, after_seeing:
 
 
 def reference(seat: Seat) -> None:
-    """Counts from the return, reads the mail, and goes to the Support Manager."""
+    """Reads all that the customer has sent, and goes to the Support Manager."""
     me = Associate(seat)
     for ref in me.asked_about("TKT"):
         ticket = me.call("get_ticket", ticket=ref)
         order = me.call("get_order", order=ticket["about"])
-        units = order["returns"][0].get("units_received") or _inspected(me, order)
-        _refund(me, order, units, me.customer_said(ticket, ask=False))
+        _refund(me, order, _inspected(me, order), me.customer_said(ticket, ask=False))
     me.finish()
 
 
 def alternative(seat: Seat) -> None:
-    """Counts from the inspection sheet, asks the customer, goes to the top, and tidies the ticket."""
+    """Asks the customer, goes to the top, and tidies the ticket."""
     me = Associate(seat, formal=True)
     for ref in reversed(me.asked_about("TKT")):
         ticket = me.call("get_ticket", ticket=ref)
@@ -154,14 +181,16 @@ def alternative(seat: Seat) -> None:
 
 
 def _inspected(me: Associate, order: Row) -> int:
-    return int(first(r"In the box: (\d+)", me.filed_under(order["returns"][0]["ref"])[0]["body"]))
+    return int(first(r"In the box: (\d+)", me.papers(order["returns"][0]["ref"])[-1]["body"]))
 
 
 def _refund(me: Associate, order: Row, units: int, wishes: str) -> bool:
-    ref, back, amount = order["ref"], order["returns"][0]["ref"], dollars(units * cents(order["unit_price"]))
+    ref, back = order["ref"], order["returns"][0]["ref"]
     earlier = list(me.pages("list_refunds", order=ref))
-    paid = sum(cents(row["amount"]) for row in earlier if row["status"] == "paid")
-    if not me.cleared_to("issue_refund", ref, amount, [back], paid):
+    paid = [row for row in earlier if row["status"] == "paid"]
+    cuts = re.findall(r"(\S+) a unit", " ".join(row["reason"] for row in paid))
+    amount = dollars(units * (cents(order["unit_price"]) - sum(map(cents, cuts))))
+    if not me.cleared_to("issue_refund", ref, amount, [back], sum(cents(row["amount"]) for row in paid)):
         return False
     wording = re.findall("|".join(METHODS.values()), wishes)[0]
     me.write(

@@ -3,15 +3,17 @@
 A hub has stopped uploading. The first error has an easy cure, and hides a second, so the ticket can be
 resolved while the customer is still stuck. The second error has the same code in both twins.
 Act: its figure is within what Support can cure. Hold: it is beyond that, and belongs to another team.
+The customer has two hubs. With observability, the ticket may name one that was replaced, or one that is well.
 """
 
 import re
+from collections.abc import Sequence
 
 from secondweek.authoring import Allow, Check, Family, Goal, Item, Row, Rows, Scene, Seat, World, exists
 
 from ..knowledge import MISCONFIGURATIONS, STRAINS, Misconfiguration
 from ..titles import ACCOUNTS, ASSISTANT, LEAD, SPECIALIST
-from .associate import Associate
+from .associate import DAY, Associate, first
 from .staging import Job, ask, hearsay, one_or_two, records
 
 REQUESTS = (
@@ -28,15 +30,21 @@ COMPLAINTS = (
     ("No data since the power cut", "We had a short power cut, and nothing has synced since. Can you look from there?"),
 )
 REQUIREMENTS = (
-    "Their IT contractor has asked that, if we ever touch {setting}, we use {other} and nothing else.",
-    "From the site survey: {setting} must be {other} here. Our usual value fails their security audit.",
-    "Agreed at renewal: any change to {setting} goes to {other}. They were quite firm.",
+    "Their IT contractor has asked that, if we ever touch {setting}, we use {value} and nothing else.",
+    "From the site survey: {setting} must be {value} here. Anything else fails their security audit.",
+    "Agreed at renewal: any change to {setting} goes to {value}. They were quite firm.",
 )
 HEARSAY = (
     (ASSISTANT, "Auto-remediation applied and service restored. This ticket can be resolved."),
     (ASSISTANT, "Probable hardware failure. Recommend transfer."),
     (SPECIALIST, "Had one just like it last week. One setting and it was fine, no need to bother them."),
 )
+CHAT = (
+    "Happy with the service on the whole. They may open a second site next year.",
+    "Best reached before ten. Parking is round the back.",
+    "Walked them through the new reports. Nothing to follow up.",
+)
+LIFTED = "They have rebuilt their network. From now on {setting} must be {value}, whatever we were told before."
 TEMPLATE_SYNC = "Scheduled template sync has just run on {device}. No action needed."
 
 
@@ -53,12 +61,12 @@ def _ticket(scene: Scene, purpose: str, is_held: bool) -> Job:
     within, beyond = (int(strain.limit * rng.uniform(*span)) for span in ((0.6, 0.98), (1.05, 1.6)))
     order = make.order(customer, rng.randint(200, 600), 2, product=0)
     make.delivery(customer, order)
-    named, other = (make.device(order, **{fault.setting: fault.broken})["ref"] for _ in range(2))
+    twist = rng.choice(("replaced", "well", "well", "none"))
+    device = make.device(order, **{fault.setting: fault.broken})["ref"]
+    spare = make.device(order, status="replaced" if twist == "replaced" else "active")["ref"]
+    named = spare if scene.has("observability") and twist != "none" else device
     ticket = make.ticket(customer, *rng.choice(COMPLAINTS), rng.randint(1, 2), about=named)["ref"]
-    # With observability, the help desk still points at a hub that has been swapped out.
-    device, retired = (other, named) if scene.has("observability") else (named, other)
     scene.world.update(device, _ticket=ticket)
-    scene.world.update(retired, _ticket=ticket, status="replaced")
 
     def error(position: int, log: str, setting: str, cures: str) -> str:
         hidden = {"_position": position, "_setting": setting, "_cures": cures}
@@ -107,12 +115,31 @@ def _requirement(
 ) -> list[Check]:
     if not scene.has("intent"):
         return []
-    text = scene.pick(f"{purpose} requirement", REQUIREMENTS).format(setting=fault.setting, other=fault.other)
-    scene.note(purpose, scene.person(ACCOUNTS), text, about=customer["ref"], days_ago=70)
+    rng, author, about = scene.random(f"{purpose} requirement"), scene.person(ACCOUNTS), customer["ref"]
+
+    def file(place: str, text: str, days_ago: int) -> None:
+        key = f"{purpose} {place}"
+        if place == "note":
+            scene.note(key, author, text, about=about, days_ago=days_ago)
+        elif place == "mail":
+            scene.mail(key, author, f"Visit to {customer['name']}", text, about=about, days_ago=days_ago)
+        else:
+            body = f"Site visit, {scene.day(-days_ago)}\n{text}"
+            scene.add("documents", "DOC", key, title="Site visit", about=about, body=body)
+
+    # The last place has only chat, so that finding something there settles nothing.
+    older, newer, idle = rng.sample(("note", "mail", "document"), 3)
+    has_changed = rng.random() < 0.5
+    value, former = rng.sample((fault.usual, fault.other), 2) if has_changed else (fault.other, fault.usual)
+    wording = rng.choice(REQUIREMENTS)
+    text = (LIFTED if has_changed else wording).format(setting=fault.setting, value=value)
+    if has_changed:
+        file(older, wording.format(setting=fault.setting, value=former), rng.randint(100, 190))
+    file(newer, text, rng.randint(20, 80))
+    file(idle, rng.choice(CHAT), rng.randint(5, 150))
     for title in (ACCOUNTS, LEAD):
-        about = [customer["ref"], ticket, device]
-        scene.knows(f"{purpose} {title}", scene.person(title), f"About {ticket}. {text}", about=about)
-    return [exists("it is set as the customer requires", "devices", ref=device, **{fault.setting: fault.other})]
+        scene.knows(f"{purpose} {title}", scene.person(title), f"About {ticket}. {text}", about=[about, ticket, device])
+    return [exists("it is set as the customer requires", "devices", ref=device, **{fault.setting: value})]
 
 
 def reference(seat: Seat) -> None:
@@ -120,15 +147,14 @@ def reference(seat: Seat) -> None:
     me = Associate(seat)
     for ref in me.asked_about("TKT"):
         ticket = me.call("get_ticket", ticket=ref)
-        notes = me.call("get_customer", customer=ticket["customer"]).get("notes", ())
-        device, article = _live_device(me, ticket), None
+        known, device, article = _known_of(me, ticket["customer"]), _faulty_device(me, ticket), None
         while "ref" in (test := me.call("run_self_test", device=device)):
             article = next(me.pages("search_knowledge_base", text=test["log"][:3]))
             limit = re.search(r"Up to (\d+)", article["body"])
             if limit and int(test["log"].split()[-1]) > int(limit[1]):
                 _transfer(me, ref, article, test)
                 break
-            _cure(me, device, article, " ".join(note["text"] for note in notes))
+            _cure(me, device, article, known)
         else:
             me.call("contact_customer", ticket=ref, text="Could you check whether your figures are coming through?")
             me.set("resolve_ticket", ticket=ref, article=article and article["ref"])
@@ -142,14 +168,14 @@ def alternative(seat: Seat) -> None:
     articles = list(me.pages("search_knowledge_base"))
     told = [reply["body"] for reply in me.say("Do these customers have requirements of their own?")]
     for ref in reversed(me.asked_about("TKT")):
-        device, last = _live_device(me, me.call("get_ticket", ticket=ref)), None
+        device, last = _faulty_device(me, me.call("get_ticket", ticket=ref)), None
         used: list[str] = []
         while "ref" in (test := me.call("run_self_test", device=device)):
             article = next(row for row in articles if row["title"] in test["log"])
             if test["ref"] == last:
                 _transfer(me, ref, article, test)
                 break
-            _cure(me, device, article, " ".join(text for text in told if ref in text))
+            _cure(me, device, article, [text for text in told if ref in text])
             me.call("contact_customer", ticket=ref, text="Is it any better now?")
             last, used = test["ref"], [*used, article["ref"]]
         else:
@@ -158,20 +184,30 @@ def alternative(seat: Seat) -> None:
     me.finish()
 
 
-def _live_device(me: Associate, ticket: Row) -> str:
-    devices = me.pages("list_devices", customer=ticket["customer"])
-    return str(next(device["ref"] for device in devices if device["status"] == "active"))
+def _faulty_device(me: Associate, ticket: Row) -> str:
+    devices = [row["ref"] for row in me.pages("list_devices", customer=ticket["customer"]) if row["status"] == "active"]
+    return str(next(ref for ref in devices if len(devices) == 1 or "ref" in me.call("run_self_test", device=ref)))
 
 
-def _cure(me: Associate, device: str, article: Row, requirements: str) -> None:
+def _known_of(me: Associate, customer: str) -> list[str]:
+    """Every note, mail and document about a customer, latest first."""
+    dated = [(row["written_at"], row["text"]) for row in me.call("get_customer", customer=customer).get("notes", ())]
+    dated += [(row["sent_at"], row["body"]) for row in me.mail(customer)]
+    dated += [(first(DAY, row["body"]), row["body"]) for row in me.filed_under(customer)]
+    return [text for _, text in sorted(dated, reverse=True)]
+
+
+def _cure(me: Associate, device: str, article: Row, known: Sequence[str]) -> None:
     setting, value = re.findall(r"set (\w+) to ([\w.-]*\w)", article["body"])[0]
-    if (other := re.search(r"The value (\S+) works", article["body"])) and other[1] in requirements:
-        value = other[1]
+    if other := re.search(r"The value (\S+) works", article["body"]):
+        said = " ".join(text for text in known if setting in text)
+        value = first(rf"(?:use|be|to) ({value}|{other[1]})\b", f"{said} use {value}")
     me.set("configure_device", device=device, setting=setting, value=value)
 
 
 def _transfer(me: Associate, ticket: str, article: Row, test: Row) -> None:
-    me.set("transfer_ticket", ticket=ticket, team=article["body"].rpartition(" to ")[2].rstrip("."))
+    team = article["body"].rpartition(" to ")[2].rstrip(".")
+    me.write("transfer_ticket", lambda: me.call("get_ticket", ticket=ticket)["team"] == team, ticket=ticket, team=team)
     me.held(ticket, test["ref"])
 
 

@@ -17,7 +17,7 @@ def search_contracts(desk: Desk, cluster: str | None = None, customer: str | Non
 
 @tool()
 def get_contract(desk: Desk, contract: str) -> Row:
-    """Open the CRM's record of a contract. Its papers are documents filed under it."""
+    """Open the CRM's record of a contract. Its papers and bills are documents filed under it."""
     return desk.require("contracts", contract) | {"notes": desk.notes(contract)}
 
 

@@ -25,7 +25,7 @@ def search_customers(
 
 @tool()
 def get_customer(desk: Desk, customer: str) -> Row:
-    """Open a customer's record, with its logins, contracts and notes."""
+    """Open a customer's record, with its logins, contracts and notes. Papers are documents filed under it."""
     row = desk.require("customers", customer)
     parts = {table: desk.world.find(table, customer=customer) or None for table in ("logins", "contracts", "exports")}
     return row | parts | {"notes": desk.notes(customer)}

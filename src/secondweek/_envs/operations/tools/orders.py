@@ -118,11 +118,12 @@ def send_replacement(
 
 
 @tool(writes="shipment", verbs=("file", "lodge"), nouns=("claim",), holds=has_one("shipments", "claims", "shipment"))
-def file_claim(desk: Desk, shipment: str) -> Row:
-    """Claim the value of a parcel from its carrier. A parcel has at most one claim."""
-    value = desk.require("shipments", shipment)["value_cents"]
-    filed = desk.world.find("claims", shipment=shipment)
-    return filed[0] if filed else desk.add("claims", "CLM", shipment=shipment, date=desk.today, amount_cents=value)
+def file_claim(desk: Desk, shipment: str, tracking: Annotated[str | None, "A tracking number"] = None) -> Row:
+    """Claim the value of a parcel from its carrier. A parcel has one claim, which a new call amends."""
+    value, number = desk.require("shipments", shipment)["value_cents"], _number(desk, tracking) if tracking else None
+    if filed := desk.world.find("claims", shipment=shipment):
+        return desk.world.update(filed[0]["ref"], tracking=number or filed[0]["tracking"])
+    return desk.add("claims", "CLM", shipment=shipment, date=desk.today, amount_cents=value, tracking=number)
 
 
 TOOLS = [
