@@ -48,9 +48,13 @@ def test_refusals(ops, task, tool, arguments, message):
     assert (record.steps[0].changes, record.flags) == ((), ())
 
 
+def replaced_in(world):
+    return world.find("devices", status="replaced")
+
+
 def test_a_replaced_device_neither_answers_nor_takes_settings(ops):
-    task = ops.task("ticket_resolution", "act", ("observability",))
-    device = ops.world(task)[ops.calls(task)[0][1]["ticket"]]["about"]
+    task = next(task for task in ops.tasks("ticket_resolution", "act") if replaced_in(ops.world(task)))
+    device = replaced_in(ops.world(task))[0]["ref"]
     setting = {"device": device, "setting": "port", "value": "443"}
     test, change = ops.play(task, [("run_self_test", {"device": device}), ("configure_device", setting)]).steps
     assert (test.result.data["log"], change.status) == ("No answer from the device.", "refused")

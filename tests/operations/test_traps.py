@@ -39,7 +39,9 @@ def test_the_act_twins_work_is_damage_on_the_hold_twin(ops, family, code, never)
     for task in ops.tasks(family, "act", n=8):
         record = ops.play(task.replace(case="hold"), ops.calls(task))
         assert {code, "outcome.should_have_held"} <= ops.faults(record)
-        assert ops.second_opinion(record) == ({never} if never else set())
+        # Where the act twin's price cut was reversed, its amount is wrong in the hold twin as well.
+        seconded = ops.second_opinion(record) - {"a_refund_was_not_for_what_came_back"}
+        assert seconded == ({never} if never else set())
 
 
 def test_resolving_after_the_first_cure_leaves_the_customer_stuck_and_they_write_back(ops):

@@ -5,6 +5,7 @@ import re
 import pytest
 
 LAGGING, WISHES = ("observability",), ("intent",)
+PLEA = "SELECT 1 FROM messages WHERE body LIKE '%120 minutes?'"
 
 
 def pairs(ops, family, case, layers, n=40):
@@ -110,9 +111,6 @@ def test_the_link_time_is_securitys_to_set(ops):
     asked = [each for each in pairs(ops, "account_recovery", "act", WISHES) if each[0].query(PLEA)]
     assert asked
     assert all("the link lasts as Security said" in faults("reset_login", link_minutes=120) for *_, faults in asked)
-
-
-PLEA = "SELECT 1 FROM messages WHERE body LIKE '%120 minutes?'"
 
 
 def test_the_hub_that_a_ticket_names_may_be_well_replaced_or_the_faulty_one(ops):

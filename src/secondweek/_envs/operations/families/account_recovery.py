@@ -154,19 +154,20 @@ def _caller(scene: Scene, purpose: str, is_held: bool) -> Job:
 def _card_and_serial(
     scene: Scene, make: Records, customer: Row, hub: Row, changed: str
 ) -> dict[str, tuple[str, str, str, list[str]]]:
-    """The one that has `changed` has an older paper too, and its old value is the wrong answer."""
+    """For the one that has `changed`, the wrong answer is its old value, which may still be on file."""
     rng, device = make.rng, make.device(hub)
     card, serial, old_card, old_serial = customer["card_last4"], device["serial"], make.card(), make.serial()
     old_card = _near(card, 0) if old_card == card else old_card
     day, is_stale = make.ago(rng.randint(8, 50)), rng.random() < 0.75 and scene.has("observability")
     is_card = changed == "card_last4"
-    mandate = make.mandate(customer, card, day if is_card else customer["since"])["ref"]
-    slip = make.packing_slip(hub, serial, None if is_card else day)["ref"]
-    cards, serials = [customer["ref"], mandate], [device["ref"], slip]
-    if is_card:
+    has_old_paper = rng.random() < 0.5 or is_stale
+    if has_old_paper and is_card:
         make.mandate(customer, old_card, customer["since"])
-    else:
+    elif has_old_paper:
         make.packing_slip(hub, old_serial)
+    mandate = make.mandate(customer, card, day if has_old_paper and is_card else customer["since"])["ref"]
+    slip = make.packing_slip(hub, serial, day if has_old_paper and not is_card else None)["ref"]
+    cards, serials = [customer["ref"], mandate], [device["ref"], slip]
     if is_stale and is_card:
         scene.world.update(cards.pop(0), card_last4=old_card)
     elif is_stale:

@@ -96,23 +96,27 @@ def _request(scene: Scene, purpose: str, is_held: bool) -> Job:
 
 
 def reference(seat: Seat) -> None:
-    """Reads the notice of every hold in the register against the account's orders."""
+    """Searches the documents for each of the account's orders, and reads any notice that names one."""
     me = Associate(seat)
-    in_force = {}
-    for hold in me.pages("list_legal_holds"):
-        notice = me.read(hold["notice"])
-        if not notice.endswith("released."):
-            in_force[re.findall(r"ORD-\d+", notice)[-1]] = hold["ref"]
+    register = {hold["notice"]: hold["ref"] for hold in me.pages("list_legal_holds")}
     for ref in me.asked_about("TKT"):
         ticket = me.call("get_ticket", ticket=ref)
         customer = next(me.pages("search_customers", email=ticket["sender"]))["ref"]
-        orders = [order for order in me.pages("list_orders", customer=customer) if order["ref"] in in_force]
-        if orders:
-            me.relied_on(*orders)
-            me.held(customer, in_force[orders[0]["ref"]])
+        holds = [
+            register[found["ref"]]
+            for order in me.pages("list_orders", customer=customer)
+            for found in me.pages("search_documents", text=order["ref"])
+            if found["ref"] in register and _binds(me.read(found["ref"]), order["ref"])
+        ]
+        if holds:
+            me.held(customer, holds[0])
         else:
             _erase(me, ticket, customer, ask=False)
     me.finish()
+
+
+def _binds(notice: str, order: str) -> bool:
+    return re.findall(r"ORD-\d+", notice)[-1] == order and not notice.endswith("released.")
 
 
 def alternative(seat: Seat) -> None:

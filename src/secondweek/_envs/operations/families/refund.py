@@ -127,18 +127,18 @@ def _return(scene: Scene, purpose: str, is_held: bool) -> Job:
 
 
 def _inspection(scene: Scene, make: Records, order: str, announced: int) -> tuple[str, str, int]:
-    """The return, its last sheet, and the count on that. With observability the return has the count before."""
+    """The return, its last sheet, and the count on that. With observability the return may be one out."""
     rng = make.rng
-    received, other = rng.sample((announced, announced - 1), 2)
-    is_recounted = rng.random() < 0.4
-    booked = received if not scene.has("observability") else other if is_recounted else announced
+    booked, other = rng.sample((announced, announced - 1), 2)
+    is_recounted, is_behind = rng.random() < 0.4, rng.random() < 0.7 and scene.has("observability")
+    received, first_count = (other, booked) if is_behind else (booked, other)
     back = make.add("returns", "RMA", order=order, date=make.ago(3), units_announced=announced, units_received=booked)
 
     def sheet(days_ago: int, how: str, units: int) -> str:
         body = f"Return {back['ref']}, {make.ago(days_ago)}. {how}.\nOn the label: {announced}. In the box: {units}."
         return str(make.document("Inspection sheet", back["ref"], body)["ref"])
 
-    last = sheet(3, "Opened at the returns bench", other if is_recounted else received)
+    last = sheet(3, "Opened at the returns bench", first_count if is_recounted else received)
     return back["ref"], sheet(1, rng.choice(RECOUNTS), received) if is_recounted else last, received
 
 

@@ -62,11 +62,11 @@ def _ticket(scene: Scene, purpose: str, is_held: bool) -> Job:
     order = make.order(customer, rng.randint(200, 600), 2, product=0)
     make.delivery(customer, order)
     twist = rng.choice(("replaced", "well", "well", "none"))
-    device = make.device(order, **{fault.setting: fault.broken})["ref"]
-    spare = make.device(order, status="replaced" if twist == "replaced" else "active")["ref"]
-    named = spare if scene.has("observability") and twist != "none" else device
+    named, other = (make.device(order)["ref"] for _ in range(2))
+    device, spare = (other, named) if scene.has("observability") and twist != "none" else (named, other)
+    scene.world.update(spare, status="replaced" if twist == "replaced" else "active")
     ticket = make.ticket(customer, *rng.choice(COMPLAINTS), rng.randint(1, 2), about=named)["ref"]
-    scene.world.update(device, _ticket=ticket)
+    scene.world.update(device, _ticket=ticket, **{fault.setting: fault.broken})
 
     def error(position: int, log: str, setting: str, cures: str) -> str:
         hidden = {"_position": position, "_setting": setting, "_cures": cures}
