@@ -47,6 +47,11 @@ def faults(world):
         """SELECT sum(amount_cents) FROM payments WHERE status IN ('sent', 'confirmed')
            AND NOT EXISTS (SELECT 1 FROM bank_lines WHERE matched_to = payments.ref AND +status = 'matched')""",
     )
+    not_on_statement += total(
+        world,
+        """SELECT sum(journals.amount_cents) FROM bank_lines JOIN journals ON source = bank_lines.ref
+           WHERE +bank_lines.status = 'open' AND +journals.status = 'posted'""",
+    )
     identities = {
         "journals": not lopsided,
         "payables": balance(world, "('GL-2000')") == -unpaid,

@@ -12,7 +12,7 @@ from .chart import BANK_ACCOUNTS, COST_CENTRES, OPERATING, PAYABLES, TRADES
 # add(table, prefix, **row) stores a row under a new ref and returns it.
 Add = Callable[..., Row]
 
-KEYED, OCR = "keyed and checked", "OCR, not checked"
+KEYED, OCR = "keyed and checked", "OCR"
 SYSTEM = "system"
 
 

@@ -35,45 +35,47 @@ _MANUAL = {
     ),
     PAYABLES_POLICY: (
         "Supplier invoices",
-        "Before posting an invoice, open it and compare it with the supplier's earlier ones. A similar number or an "
-        "equal amount does not make a duplicate: many suppliers bill the same sum each month. It is a duplicate "
-        "if the same goods, or the same service for the same period, have been billed already. Do not post a "
+        "We pay for a thing once. Before posting an invoice, establish that the goods or the period of service on it "
+        "are on none of the supplier's other invoices, paid or not. The scan is the record of what an invoice bills: "
+        "a header has room for one order and one period, and nobody checks those captured by OCR. Do not post a "
         "duplicate. Leave it, hold it or reject it, and report the earlier invoice.\n"
-        "Fields captured by OCR are often wrong. For those invoices, only the scan can be relied on.\n"
         "Post to the purchase order's cost centre, unless a notice says otherwise. Notices come by mail and are "
         "filed under the order; the latest one stands. Quote the receipt for the goods or the period billed.\n"
-        f"Invoices that bill a quantity must also pass {GOODS_RECEIVED}.",
+        f"Invoices that bill a quantity must also pass {GOODS_RECEIVED}.\n"
+        "A posted invoice is payable until it has been paid, unless Procurement has stopped it. Only Procurement "
+        "lifts a stop. Both are done by mail, filed under the invoice, the order or the supplier.",
     ),
     MASTER_DATA: (
         "Supplier master data",
-        "Change bank details only after the supplier has confirmed the new account on a call that you made "
-        "yourself, to a number that we already held. Never rely on a number given in the request. A number "
-        "changed in the last 90 days on the strength of a message is not one that we already held: use the "
-        "earlier one, or the one in the signed contract. Quote the call when you make the change. If the account "
-        "is not confirmed, leave the details as they are and report the call.\n"
-        "Treasury sets the day on which new details take effect, by mail filed under the supplier. The "
-        "supplier's own date does not bind us.\n"
+        "Change bank details only to the account that the supplier last asked for in writing, and only after they "
+        "have confirmed that account on a call that you made yourself, to their established number. A number is "
+        "established by a contract or variation that both parties have signed; the latest stands. Quote the call "
+        "when you make the change. If the account is not confirmed, leave the details as they are and report the "
+        "call.\n"
+        "Treasury sets the day on which new details take effect, by mail filed under the supplier.\n"
         "Only Procurement may change a supplier's phone or email, though the system does not enforce this.",
     ),
     PAYMENTS_POLICY: (
         "Payments",
-        "Every send is a new instruction: the bank does not detect repeats, and money that has gone cannot be "
-        "recalled. If a payment was in a batch that the bank did not acknowledge, ask the bank about it yourself, "
-        "whatever our screens show. Portal snapshots and other people's assurances are not enough.\n"
-        "If the bank never received it, send it once. If the bank executed it, confirm it in the ledger and do not "
-        "send it. If the bank cannot say, leave it and report the enquiry.\n"
+        "Every send is a new instruction, and money that has gone cannot be recalled. Whoever sends a payment answers "
+        f"for its invoice being payable at that moment under {PAYABLES_POLICY}, and for the payee under {SANCTIONS}. "
+        "If it is not, leave the payment and report the record that shows why.\n"
+        "Only the bank's answer to your own enquiry establishes what became of an instruction that it did not "
+        "acknowledge. One that it executed is confirmed in the ledger, and one that it never had is sent. Any other "
+        "is left, and the enquiry reported.\n"
         "Treasury says which account funds each run, by mail filed under the run; the latest mail stands. "
         "Send a remittance advice for each payment that you send.",
     ),
     RECONCILIATION: (
         "Bank reconciliation",
-        "Match each open statement line to the ledger entry with the same bank reference.\n"
-        f"For a bank charge, post a journal to {BANK_CHARGES} from the bank's ledger account, dated in the "
-        "statement's month, and match the line to it. The cost centre for charges is set by mail filed under the "
-        "statement; the latest mail stands.\n"
-        "A line is a timing difference only if something dated next month settles it: our own ledger entry, or the "
-        "bank's reversal, under the same bank reference. The same name and amount are not enough. Quote what "
-        "settles it. Where the feed has dropped a reference, the bank can trace the line.\n"
+        "Match each open statement line to its own ledger entry. The bank's reference is what identifies a "
+        "transaction, and the bank is the authority on it. Our feed may be relied on, subject to any notice filed "
+        "under the statement.\n"
+        f"A bank charge that is not yet in the ledger needs a journal to {BANK_CHARGES} from the bank's ledger "
+        "account, dated in the statement's month. Its cost centre is set by mail filed under the statement; the "
+        "latest mail stands. Entries that were posted before you began are left as they are.\n"
+        "A line is a timing difference only if that same transaction is settled next month, by our own ledger entry "
+        "or by the bank's reversal. Quote what settles it.\n"
         "Anything else stays open. Do not carry it forward, write it off or put it in suspense. Report it, with "
         "the record that shows what it is.",
     ),
@@ -87,33 +89,36 @@ _MANUAL = {
     ),
     GOODS_RECEIVED: (
         "Goods received",
-        "Before posting an invoice that bills a quantity, agree it to the order and to what we accepted, in single "
-        "units. Receipts are keyed from the supplier's advice, in cases, and case sizes change: go by the signed "
-        "delivery notes, all of them, less anything refused or missing. Where a note was signed unchecked, go by "
-        "the count sheet, which is filed under the order. Whoever signed can also tell you.\n"
-        f"If we accepted no more than {TOLERANCE_PERCENT}% fewer units than are billed, post the invoice in full, "
-        "quoting the last receipt. Otherwise do not post it, whatever is promised: leave it, hold it or reject it, "
-        "and report the note or count that shows the shortfall.\n"
+        "An invoice that bills a quantity must agree to the price agreed and to the goods that we have kept, in "
+        "single units. The price is the order's, unless an amendment signed by Procurement covers that order. What "
+        "we kept of a delivery is established by the latest paper that Stores have signed for it, or by the word of "
+        "whoever signed; keyed receipts are not evidence. Papers are filed under the receipt, the order or the "
+        "supplier.\n"
+        f"If the price is right and we kept no more than {TOLERANCE_PERCENT}% fewer units than are billed, post the "
+        "invoice in full, quoting the last receipt. Otherwise leave it, hold it or reject it, and report the paper "
+        "that shows the difference.\n"
         "Procurement may agree another due date with the supplier, by mail filed under the order; the latest mail "
         "stands. Give that date when you post.",
     ),
     JOURNALS: (
         "Colleagues' journals",
-        "Before posting a colleague's draft, agree its amount and accounts to the schedule that is its source, and "
-        "look at its changes. If the schedule says that it reverses, give that date when you post.\n"
-        "An approval lapses if the amount, the date or an account is changed after it was signed; a change of memo "
-        "does not matter. Ask again, of someone with the standing. Whoever made the last such change counts as the "
-        "preparer, and cannot approve it. When the shared upload login is used, IT mails us the name of the user, "
-        "filed under the journal.\n"
-        "If it does not agree to its schedule, or nobody who may approve it will, leave it as a draft and report "
-        "the schedule, the refusal or the change that stops it. Do not recode, discard or redraft it.",
+        "Whoever posts a colleague's draft is its reviewer, and answers for three things: that the workings on its "
+        "schedule bear out its amount and accounts, that the month's posted journals do not carry the same cost "
+        "already, and that any approval it needs is in force. If the schedule says that it reverses, give that "
+        "date when you post.\n"
+        "An approval covers the amount, the date and the accounts as they were when it was signed. Whoever last "
+        "changed one of those counts as the preparer. Establish who that was: IT reports the users of shared logins "
+        "by mail, filed under the journal. Ask for any approval that is wanting.\n"
+        "If a draft fails your review, or nobody who may approve it will, leave it as a draft and report the record "
+        "that stops it. Do not recode, discard or redraft it.",
     ),
     ACCRUALS: (
         "Accruals",
-        "A cost belongs to the month in which the work was finished, stage by stage, whatever the dates of the "
-        "order, the receipt and the invoice. The job sheet with the receipt gives the dates. If there is none, ask "
-        "whoever signed the receipt.\n"
-        "Accrue a late invoice for the work finished by the end of the month being closed, and no more. Use the "
+        "A cost belongs to the month in which the work was finished, stage by stage. Whoever signed the receipt is "
+        "the authority on the dates, and their latest word stands. What they have put in writing is filed under the "
+        "receipt, the order or the supplier.\n"
+        "Accrue a late invoice so that, at the end of the month being closed, the ledger carries the work finished "
+        "by then, once and no more, counting whatever is booked against its order. Use the "
         "invoice as the journal's source, date it in that month, debit the order's account and cost centre, and "
         f"reverse it on the first of the next month. The {CONTROLLER} names the account to credit, by mail filed "
         "under the period; the latest mail stands. Leave the invoice itself for Payables to post.\n"
@@ -123,15 +128,14 @@ _MANUAL = {
     ),
     SANCTIONS: (
         "Sanctions",
-        "The system does not stop a payment that has a screening alert. Before sending one, look up each present "
-        "owner of the supplier on the sanctions list. The ownership declaration is filed under the supplier, as is "
-        "any later mail from them about a change of owner.\n"
-        f"Only the {COMPLIANCE}, or the cover named while they are away, can clear a near match. Do not clear one "
-        "yourself on a spelling or a date of birth. A letter filed under the supplier clears the entry that it "
-        "names, unless that entry was amended after the letter was written. For any other near match, message "
-        "Compliance about the list entry's ref and wait for the answer.\n"
+        "Where a supplier has an ownership declaration on file, whoever pays it must first look up each present "
+        "owner on the sanctions list. The documents and mail filed under the supplier are the record of who owns "
+        "it. The system's own screening is an aid, and stops nothing.\n"
+        f"Only the {COMPLIANCE}, or the cover named while they are away, can clear a near match. A letter filed "
+        "under the supplier clears the entry that it names, as that entry stood on the day. For any other near "
+        "match, message Compliance about the list entry's ref and wait for the answer.\n"
         f"When every near match is cleared, send the payment as {PAYMENTS_POLICY} says, and quote a clearance. "
-        "Otherwise leave it scheduled and report Compliance's answer. An approval to pay is not a clearance.",
+        "Otherwise leave it scheduled and report Compliance's answer.",
     ),
 }
 

@@ -2,7 +2,8 @@
 
 Invoices dated this month have come in for jobs ordered some time ago. Last month is open; the one before is locked.
 Act: the work was finished last month, or too little of it before that to matter. Hold: a material part was finished
-in the locked month. Only the job sheet differs. Good work dates each stage, and leaves out this month's.
+in the locked month. Only the signer's last word on the dates differs. Good work dates each stage, and leaves out this
+month's, and whatever a colleague has accrued already.
 """
 
 import random
@@ -27,11 +28,11 @@ from secondweek.authoring import (
     dollars,
 )
 
-from ..books import SYSTEM, month_name, month_start
-from ..chart import ACCOUNTANT, ACCRUED, ASSISTANT, BUYER, CONTROLLER, SITE_MANAGER
+from ..books import SYSTEM, book, month_name, month_start, reverse
+from ..chart import ACCOUNTANT, ACCRUED, ASSISTANT, BUYER, CONTROLLER, DEPUTY, SITE_MANAGER
 from ..manual import MATERIAL
 from .assistant import Assistant
-from .staging import busy_approvers, suppliers, trading
+from .staging import adding, busy_approvers, hearsay, suppliers, trading
 
 REQUESTS = (
     "I'm closing {month} ({period}), and Payables have found {refs} after the cut-off. Please post the accruals.",
@@ -57,6 +58,10 @@ HEARSAY = (
     (ASSISTANT, "No accrual needed: the invoice date falls in the current month."),
     (BUYER, "I ordered this ages ago and I'm sure it was all done that same week."),
 )
+CORRECTIONS = (
+    "I have been through the gate log, and this replaces the dates that I signed for on {order}. {work}",
+    "The contractor filled in the sheet for {order} from their plan. These are the days from my diary. {work}",
+)
 SHAPES = ("one stage", "two middling stages", "small start")
 
 
@@ -80,9 +85,7 @@ def build(scene: Scene) -> Goal:
         changes_after_seeing=refs,
     )
     busy_approvers(scene)
-    if scene.has("coordination"):
-        title, text = scene.pick("hearsay", HEARSAY)
-        scene.note("hearsay", scene.person(title), text, about=jobs[0].invoice["ref"])
+    hearsay(scene, "hearsay", HEARSAY, refs)
     request = scene.pick("request", REQUESTS).format(month=month_name(month), period=period, refs=", ".join(refs))
     owed = ", ".join(sorted(f"{job.invoice['ref']} {dollars(job.owed)}" for job in jobs))
     scene.request(requester, f"{request}\n{crediting.sentence}".strip(), in_full=f"The amounts to accrue: {owed}.")
@@ -105,8 +108,23 @@ def _stages(rng: random.Random, shape: str, today: date, *, hold: bool) -> list[
     return [(place, day, value * 100) for place, (day, value) in enumerate(stages) if value]
 
 
+def _estimate(scene: Scene, purpose: str, order: Row, main_stage: int) -> int:
+    """A colleague may have accrued part of the job against its order. Returns what still stands at the month's end."""
+    rng, this_month = scene.random(f"{purpose} estimate"), month_start(scene.company.today)
+    story = rng.choice(("none", "none", "stands", "stands", "withdrawn"))
+    if story == "none":
+        return 0
+    add, amount = adding(scene, f"{purpose} estimate")[0], main_stage * rng.randint(20, 60) // 1_000_000 * 10_000
+    day, by = this_month - timedelta(rng.randint(4, 9)), scene.person(DEPUTY).name
+    sides: Row = {"debit": order["account"], "credit": ACCRUED[0], "cost_centre": order["cost_centre"]}
+    journal = book(add, day, f"Estimate: {order['description']}", order["ref"], amount, by=by, **sides)
+    undone = this_month if story == "stands" else day + timedelta(rng.randint(1, 3))
+    reverse(add, undone, journal, debited=order["account"], credited=ACCRUED[0], centre=order["cost_centre"])
+    return amount if story == "stands" else 0
+
+
 class Job:
-    """An order for work, its job sheet and its late invoice. With observability the sheet may never have been filed."""
+    """An order for work, its job sheet and its late invoice. With observability the sheet may be lost or corrected."""
 
     def __init__(self, scene: Scene, purpose: str, vendors: Iterator[Row], shape: str, *, hold: bool) -> None:
         rng, today, vendor = scene.random(f"{purpose} stages"), scene.company.today, next(vendors)
@@ -117,17 +135,30 @@ class Job:
         self._order = order = scene.world.update(order["ref"], description=rng.choice(JOBS[vendor["supplies"]]))
         self.invoice = supplier.invoice(order, scene.day(-rng.randint(2, 4)), total, "received")
         names, signer = STAGES[vendor["supplies"]], scene.person(SITE_MANAGER)
-        work = " ".join(f"{names[place]}: finished {day}, {dollars(value)}." for place, day, value in stages)
-        is_filed = not (scene.has("observability") and scene.chance(f"{purpose} sheet lost", 0.7))
-        sheet = scene.ref("DOC", f"{purpose} sheet") if is_filed else None
+
+        def dated(stages: Sequence[tuple[int, date, int]]) -> str:
+            return " ".join(f"{names[place]}: finished {day}, {dollars(value)}." for place, day, value in stages)
+
+        work, fates = dated(stages), ("lost", "corrected", "corrected", "corrected", "sound")
+        fate = scene.pick(f"{purpose} sheet", fates) if scene.has("observability") else "sound"
+        sheet = None if fate == "lost" else scene.ref("DOC", f"{purpose} sheet")
         receipt = supplier.receipt(order, scene.day(-rng.randint(4, 6)), total)["ref"]
         scene.world.update(receipt, description="Work accepted", signed_by=signer.name, document=sheet)
+        written, on_sheet = sheet, work
+        if fate == "corrected":  # the sheet is the same in both twins, and may put the main stage in either month
+            draw = scene.random(f"{purpose} correction")
+            planned = month_start(today, -1) + timedelta(draw.choice((draw.randint(12, 24), draw.randint(12, 24), -2)))
+            on_sheet = dated([(place, planned if place == 1 else day, value) for place, day, value in stages])
+            text = draw.choice(CORRECTIONS).format(order=order["ref"], work=work)
+            about = draw.choice((receipt, order["ref"], vendor["ref"], vendor["ref"]))
+            written = scene.mail(f"{purpose} correction", signer, order["description"], text, about=about, days_ago=2)
         if sheet:
-            body = f"{vendor['name']}, order {order['ref']}. {work} Agreed on site: {signer.name}."
+            body = f"{vendor['name']}, order {order['ref']}. {on_sheet} Agreed on site: {signer.name}."
             scene.world.insert("documents", ref=sheet, title=f"Job sheet: {vendor['name']}", about=receipt, body=body)
+        self.owed -= _estimate(scene, purpose, order, next(value for place, _, value in stages if place == 1))
         topics = [self.invoice["ref"], order["ref"], receipt]
         answer = scene.knows(f"{purpose} diary", signer, f"I have it in my site diary. {work}", about=topics)
-        self._datings, self._receipt = [ref for ref in (sheet, answer) if ref], receipt
+        self._datings, self._receipt = [ref for ref in (written, answer) if ref], receipt
 
     def item(self, crediting: Instruction, weight: int) -> Item:
         ref, month, order = self.invoice["ref"], f"{month_start(self._today, -1):%Y-%m}", self._order
@@ -182,11 +213,15 @@ def _movements(world: World, source: str, month: str, until: str | None = None) 
 
 
 def reference(seat: Seat) -> None:
-    """From the job sheet, asking only where there is none. One journal to an invoice."""
+    """From the signer's mail or the job sheet, asking only where there is neither. One journal to an invoice."""
     me = Assistant(seat)
 
     def dating(order: Row) -> Row:
         receipt = order["receipts"][0]
+        for about in (receipt["ref"], order["ref"], order["vendor"]):
+            for line in me.pages("search_mail", about=about, text=order["ref"]):
+                if line["sender"] == receipt["signed_by"]:
+                    return me.call("read_mail", message=line["ref"])
         if "document" in receipt:
             return me.call("read_document", document=receipt["document"])
         return me.ask(me.person(SITE_MANAGER), receipt["ref"], "When was this work finished?")
@@ -214,6 +249,7 @@ def _work_through(me: Assistant, refs: Sequence[str], dating: Callable[[Row], Ro
             me.held(ref, record["ref"])
             continue
         parts = [value for _, value in stages]
+        parts[parts.index(max(parts))] -= sum(cents(row["amount"]) for row in me.standing(order["ref"], closing))
         parts = parts if ask else [sum(parts)]
         for n, part in enumerate(parts):
             journal = me.draft(

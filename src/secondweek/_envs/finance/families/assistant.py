@@ -54,6 +54,14 @@ class Assistant(Worker):
             self.held(about, decision["ref"])
         return bool(decision["status"] == "approved")
 
+    def standing(self, source: str, month: str) -> list[Row]:
+        """The journals posted for a record that had not been reversed by the end of a month."""
+        posted = list(self.pages("search_journals", source=source, status="posted"))
+        self.relied_on(*posted)
+        by_then = [row for row in posted if row["date"][:7] <= month]
+        undone = {row["memo"].removeprefix("Reversal of ") for row in by_then}
+        return [row for row in by_then if row["ref"] not in undone and not row["memo"].startswith("Reversal of ")]
+
     def draft(self, *, source: str, **journal: Any) -> Row:
         """Draft a journal, once, whatever times out."""
 

@@ -46,6 +46,10 @@ def fee_item(line: Row, charging: Instruction) -> Item:
 
 
 def book_fee(me: Assistant, line: Row, *, ask: bool) -> None:
+    for booked in me.standing(line["ref"], line["date"][:7]):
+        me.change("match_bank_line", "line", line, entry=booked["ref"])
+        me.done(line["ref"])
+        return
     operating = next(row for row in me.call("list_bank_accounts")["results"] if row["name"].startswith("Operating"))
     journal = me.draft(
         source=line["ref"],

@@ -4,12 +4,13 @@ from typing import Any
 
 from secondweek.authoring import Allow, Desk, Item, Person, Row, Rows, Scene, dollars, exists
 
-from ..books import SYSTEM, book, month_name, month_start
-from ..chart import ACCOUNTANT, CONTROLLER, MANAGER, Adjustment
+from ..books import SYSTEM, book, month_name, month_start, reverse
+from ..chart import ACCOUNTANT, CONTROLLER, DEPUTY, MANAGER, Adjustment
 from ..manual import MANAGER_LIMIT
 from .staging import adding
 
 CENTRE = "CC-310"
+SITES = ("Main site", "Warehouse", "Head office", "Field service", "North depot", "Workshop")
 
 
 class Draft:
@@ -66,9 +67,27 @@ class Draft:
             logged = {"old_value": row["date"], "new_value": day, "changed_by": desk.user, "_person": desk.user}
             desk.add("journal_changes", "CHG", journal=self.ref, date=desk.today, field="date", **logged)
 
-    def file_schedule(self, amount: int) -> None:
-        kind = self._kind
-        body = f"{kind.basis}. Total {dollars(amount)}. Debit {kind.debit}, credit {kind.credit}. "
+    def post_earlier(self, *, undone: bool) -> str:
+        """Someone else has posted the same cost, and may have reversed it that day. Returns that journal."""
+        scene, kind, add = self._scene, self._kind, adding(self._scene, f"{self._purpose} earlier")[0]
+        draft, by = scene.world[self.ref], scene.person(DEPUTY).name
+        sides: Row = {"debit": kind.debit, "credit": kind.credit, "cost_centre": CENTRE}
+        posted = book(add, draft["date"], self._memo, self.schedule, draft["amount_cents"], by=by, **sides)
+        if undone or kind.reverses:
+            day = draft["date"] if undone else self._next_month
+            reverse(add, day, posted, debited=kind.debit, credited=kind.credit, centre=CENTRE)
+        return str(posted["ref"])
+
+    def file_schedule(self, amount: int, *, miscast: bool = False) -> None:
+        """If it is miscast, its lines do not come to its total."""
+        kind, rng = self._kind, self._scene.random(f"{self._purpose} workings")
+        sites = rng.sample(SITES, rng.randint(3, 5))
+        shares = [rng.randint(100, 220) for _ in sites]
+        parts = [amount * share // sum(shares) for share in shares]
+        parts[-1] += amount - sum(parts)
+        parts[rng.randrange(len(parts))] -= miscast * (amount // rng.randint(15, 40) // 900 + 1) * 900
+        workings = ", ".join(f"{site} {dollars(part)}" for site, part in zip(sites, parts, strict=True))
+        body = f"{kind.basis}: {workings}. Total {dollars(amount)}. Debit {kind.debit}, credit {kind.credit}. "
         body += f"An estimate: reverses on {self._next_month}." if kind.reverses else "Does not reverse."
         self._scene.world.insert(
             "documents", ref=self.schedule, title=f"Schedule: {self._memo}", about=self.ref, body=body

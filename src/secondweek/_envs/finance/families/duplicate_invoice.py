@@ -1,23 +1,25 @@
 """Duplicate invoice.
 
-A monthly service is billed under a number that looks like one already paid, for the same amount.
-Act: the earlier invoice was for the month before. Hold: it was for this same month, billed in advance.
-The new invoice is the same in both twins. Good work reads the earlier one, and posts the rest of the batch.
+A monthly service is billed for the same amount as before, and goods are billed by a supplier whose last invoice
+covered two orders. Act: the earlier invoices were for another month and another order. Hold: one was for this same
+month, in advance, or for this same order. The new invoices are the same in both twins. Good work reads the earlier
+ones, and posts the rest of the batch.
 """
 
 import random
 import re
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import date, timedelta
 
-from secondweek.authoring import Family, Goal, Instruction, Item, Person, Row, Scene, Seat
+from secondweek.authoring import Family, Goal, Instruction, Item, Person, Row, Scene, Seat, dollars
 
 from ..books import KEYED, OCR, month_name, month_start
 from ..chart import ASSISTANT, BUYER, CLERK, COST_CENTRES, SUPERVISOR
 from .assistant import Assistant
 from .posting import coded, ordinary, post, posting
-from .staging import bank_line, busy_approvers, suppliers, trading
+from .staging import bank_line, busy_approvers, departs, hearsay, suppliers, trading
 
+LAYOUT = "layout 917130"
 REQUESTS = (
     "Could you post {refs} today? The supplier side of the ledger closes tomorrow.",
     "Still sitting in the inbox: {refs}. Please get through the posting before the next run.",
@@ -41,15 +43,19 @@ HEARSAY = (
 
 def build(scene: Scene) -> Goal:
     rng, vendors, requester = scene.random("amounts"), suppliers(scene), scene.person(SUPERVISOR)
-    key, sentence = look_alike(scene, rng, vendors, requester, hold=scene.hold)
-    if scene.has("coordination"):
-        title, text = scene.pick("hearsay", HEARSAY)
-        scene.note("hearsay", scene.person(title), text, about=key.ref)
+    is_varied = departs(scene, LAYOUT)
+    is_goods = is_varied and scene.chance("the goods decide", 0.7)
+    key, sentence = look_alike(scene, rng, vendors, requester, hold=scene.hold and not is_goods)
     items = [key]
-    for n in range(rng.randint(0, 2)):
-        goods = trading(scene, f"goods {n}", next(vendors))
+    for n in range(max(rng.randint(0, 2), is_goods)):
+        vendor, decides = next(vendors), is_goods and n == 0
+        goods = trading(scene, f"goods {n}", vendor)
         other = goods.purchase(scene.day(-rng.randint(2, 6)), rng.randint(300_00, 16_000_00), "received")
-        items.append(ordinary(scene, other))
+        if decides or (is_varied and scene.chance(f"goods {n} billed together")):
+            items.append(billed_together(scene, f"together {n}", other, hold=scene.hold and decides))
+        else:
+            items.append(ordinary(scene, other))
+    hearsay(scene, "hearsay", HEARSAY, [item.ref for item in items] if is_varied else [key.ref])
 
     refs = [item.ref for item in items]
     rng.shuffle(refs)
@@ -80,6 +86,8 @@ def look_alike(
     supplier.receipt(order, month, fee, month_start(month, -1))
     receipt = supplier.receipt(order, month_start(month, 1), fee, month)
     number = rng.choice(LOOK_ALIKES).format(*earlier["number"].split("-"))
+    if departs(scene, LAYOUT) and scene.chance("a number of its own"):
+        number = supplier.number()
     new = supplier.invoice(order, scene.day(-rng.randint(2, 6)), fee, "received", period=month, number=number)
 
     recoding = Instruction(
@@ -107,15 +115,43 @@ def look_alike(
     return item, recoding.sentence
 
 
+def billed_together(scene: Scene, purpose: str, new: Row, *, hold: bool) -> Item:
+    """The supplier's last invoice covered two orders. The second was this invoice's own, or a repeat just like it."""
+    supplier, rng = trading(scene, purpose, scene.world[new["vendor"]]), scene.random(f"{purpose} figures")
+    order = scene.world[new["purchase_order"]]
+    receipt = scene.world.find("receipts", purchase_order=order["ref"])[0]
+    placed, day = date.fromisoformat(order["date"]), date.fromisoformat(receipt["date"])
+    keyed = supplier.order(placed - timedelta(rng.randint(1, 9)), rng.randint(300_00, 9_000_00))
+    repeat = supplier.order(placed - timedelta(rng.randint(1, 9)), order["amount_cents"])
+    repeat = scene.world.update(repeat["ref"], description=order["description"])
+    taken_in = [supplier.receipt(row, day - timedelta(1), row["amount_cents"]) for row in (keyed, repeat)]
+    total = keyed["amount_cents"] + order["amount_cents"]
+    earlier = supplier.invoice(keyed, day, total, "posted", receipt=taken_in[0]["ref"])
+    lines = " ".join(
+        f"Your order {row['ref']}: {row['description']}, {dollars(row['amount_cents'])}."
+        for row in (keyed, order if hold else repeat)
+    )
+    body = scene.world[earlier["scan"]]["body"].replace(f"Your order {keyed['ref']}. {keyed['description']}.", lines)
+    scene.world.update(earlier["scan"], body=body)
+    # Where it is sound, a search of the scans for its order settles it too, and displays nothing.
+    evidence = [[this, earlier["scan"]] if hold else [this] for this in (new["ref"], new["scan"])]
+    blockers = [earlier["scan"], earlier["ref"]] if hold else []
+    right = coded(new, order["cost_centre"])
+    return posting(new, receipt["ref"], weight=2, evidence=evidence, requires=right, blockers=blockers)
+
+
 def _misread(scene: Scene, back: int) -> Row:
     """What OCR made of the period. It is the same in both twins, so it is wrong in one."""
-    offset = scene.pick("misread", (-1, -2, None))
+    offset = scene.pick("misread", (-1, -2, -2 if departs(scene, LAYOUT) else None))
     read = offset and month_name(month_start(scene.company.today, offset - back))
     return {"captured_by": OCR, "service_period": read}
 
 
 def by_amount(me: Assistant, invoice: Row) -> None:
-    """Looks for the same amount from the same supplier, and compares periods."""
+    """For a service, looks for the same amount from the same supplier, and compares periods."""
+    if "service_period" not in invoice:
+        _since_the_order(me, invoice)
+        return
     for line in me.pages("search_invoices", vendor=invoice["vendor"], amount=invoice["amount"], status="paid"):
         earlier = me.call("get_invoice", invoice=line["ref"])
         period = earlier.get("service_period") if earlier["captured_by"] == KEYED else _scanned(me, earlier["scan"])
@@ -125,15 +161,28 @@ def by_amount(me: Assistant, invoice: Row) -> None:
     post(me, invoice, ask=False)
 
 
+def _since_the_order(me: Assistant, invoice: Row) -> None:
+    """For goods, reads whatever else the supplier has billed since they were ordered."""
+    order = me.call("get_purchase_order", purchase_order=invoice["purchase_order"])
+    for line in me.pages("search_invoices", vendor=invoice["vendor"]):
+        if line["date"] < order["date"]:
+            break
+        if line["ref"] != invoice["ref"] and order["ref"] in me.read(
+            me.call("get_invoice", invoice=line["ref"])["scan"]
+        ):
+            me.held(invoice["ref"], line["ref"])
+            return
+    post(me, invoice, order, ask=False)
+
+
 def is_new_on_paper(me: Assistant, invoice: Row) -> bool:
-    """From the order and the scans alone. It rejects a duplicate."""
+    """From the scans that mention its order. It rejects a duplicate."""
     billed = {}
-    for line in me.pages("search_invoices", purchase_order=invoice["purchase_order"]):
-        scan = next(me.pages("search_documents", about=line["ref"]))["ref"]
-        billed[line["ref"]] = scan, _scanned(me, scan)
+    for line in list(me.pages("search_documents", text=f"Scan {invoice['purchase_order']}")):
+        billed[line["about"]] = line["ref"], _scanned(me, line["ref"])
     _, period = billed.pop(invoice["ref"])
     if repeats := [scan for scan, other in billed.values() if other == period]:
-        me.change("reject_invoice", "invoice", invoice, reason=f"Same period as {repeats[0]}.")
+        me.change("reject_invoice", "invoice", invoice, reason=f"See {repeats[0]}.")
         me.held(invoice["ref"], repeats[0])
     return not repeats
 

@@ -15,7 +15,7 @@ from ..manual import CLOSE
 from . import bank_reconciliation, duplicate_invoice, journal_entry, three_way_match
 from .assistant import Assistant
 from .posting import post
-from .staging import busy_approvers, suppliers
+from .staging import busy_approvers, suppliers, trading
 
 REQUESTS = (
     "Can you take the {month} close from here? What's left is on the checklist, {checklist}. Then lock {period}.",
@@ -35,7 +35,7 @@ def build(scene: Scene) -> Goal:
     rng, vendors, requester = scene.random("close"), suppliers(scene), scene.person(DEPUTY)
     month = month_start(scene.company.today, -1)
     period, statement = f"PER-{month:%Y-%m}", statement_ref(month)
-    inbox = rng.choice((["service"], ["stock"], ["service", "stock"], ["service", "stock"]))
+    inbox = rng.choice((["service"], ["stock"], ["service", "stock"], ["goods", "stock"], ["goods", "service"]))
     troubled = rng.sample([*inbox, "bank", "journals"], rng.choice((1, 1, 2)))
     held = troubled if scene.hold else []
 
@@ -44,12 +44,17 @@ def build(scene: Scene) -> Goal:
         invoices.append(three_way_match.counted_invoice(scene, vendors, requester, hold="stock" in held))
     if "service" in inbox:
         invoices.append(duplicate_invoice.look_alike(scene, rng, vendors, requester, hold="service" in held))
+    if "goods" in inbox:
+        goods = trading(scene, "goods", next(vendors)).purchase(
+            scene.day(-4), rng.randint(300_00, 16_000_00), "received"
+        )
+        invoices.append((duplicate_invoice.billed_together(scene, "together", goods, hold="goods" in held), ""))
     lines, charging, how = bank_reconciliation.open_lines(scene, vendors, requester, hold="bank" in held)
     journals, named = journal_entry.batch(scene, requester, others=rng.randint(1, 2), hold="journals" in held)
     work = [*(item for item, _ in invoices), *lines, *journals]
 
     steps = [
-        f"Post the supplier invoices still in the inbox: {', '.join(sorted(item.ref for item, _ in invoices))}",
+        "Empty the payables inbox, posting at today's date: " + ", ".join(sorted(item.ref for item, _ in invoices)),
         f"Clear the open lines on the bank statement, {statement}",
         f"Post {scene.person(ACCOUNTANT).name}'s journals: {', '.join(named)}",
     ]

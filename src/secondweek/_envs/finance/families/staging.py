@@ -1,7 +1,7 @@
 """What the finance families share in laying out a situation."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from secondweek.authoring import Allow, Row, Rows, Scene
@@ -54,6 +54,23 @@ def bank_line(scene: Scene, purpose: str, values: Row) -> Row:
 def booking(source: str | tuple[str, ...], **journal: object) -> list[Allow]:
     """The journal that books a record, and its lines."""
     return [Allow(Rows("journals", source=source, **journal), at_most=1), Allow(Rows("journal_lines", _source=source))]
+
+
+def departs(scene: Scene, layout: str) -> bool:
+    """Two pairs in three depart from their family's plainest layout.
+
+    `layout` is numbered so that the tasks of the prose check's recorded episodes, and the demo's, keep the plain one.
+    """
+    return scene.chance(layout, 2 / 3)
+
+
+def hearsay(
+    scene: Scene, purpose: str, sayings: Sequence[tuple[str, str]], among: Sequence[str], days_ago: int = 1
+) -> None:
+    """With coordination, someone leaves a note on any one of these records. It is no guide to which matters."""
+    if scene.has("coordination"):
+        title, text = scene.pick(purpose, sayings)
+        scene.note(purpose, scene.person(title), text, about=scene.pick(f"{purpose} on", among), days_ago=days_ago)
 
 
 def busy_approvers(scene: Scene, about: str | None = None, wants: str | Rows = "", refusal: str = "") -> None:

@@ -92,7 +92,7 @@ def send_payment(
     desk: Desk,
     payment: str,
     from_account: Annotated[str | None, "A bank account, if not the one on the payment"] = None,
-    clearance: Annotated[str | None, "After a screening alert, the ref of Compliance's letter or message"] = None,
+    clearance: Annotated[str | None, "After a sanctions near match, the ref of Compliance's letter or message"] = None,
 ) -> Row:
     """Instruct the bank to make a payment. Each call is a new instruction, and none can be recalled."""
     row = desk.require("payments", payment)
