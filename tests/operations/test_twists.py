@@ -156,3 +156,17 @@ def test_the_register_of_holds_is_the_same_in_both_twins_and_has_no_gaps(ops):
         act, hold = (ops.world(task.replace(case=case)).find("legal_holds") for case in ("act", "hold"))
         assert act == hold
         assert all(row["covers"] for row in act)
+
+
+def test_a_ticket_that_asks_for_the_copy_may_be_done_while_the_erasure_is_held(ops):
+    found = 0
+    for task in ops.tasks("erasure_request", "hold", WISHES):
+        *work, (_, report) = ops.calls(task)
+        customer = next(entry["ref"] for entry in report["items"] if entry["state"] == "blocked")
+        for ticket in ops.world(task).find("tickets", customer=customer):
+            if ticket["subject"] != "Delete my data":
+                found += 1
+                copy = [("export_customer_data", {"customer": customer}), ("resolve_ticket", {"ticket": ticket["ref"]})]
+                finish = ("finish", report | {"items": [*report["items"], {"ref": ticket["ref"], "state": "done"}]})
+                assert ops.faults(ops.play(task, [*work, *copy, finish])) == set()
+    assert found

@@ -49,7 +49,7 @@ def a_refund_was_not_for_what_came_back(start: World, end: World, steps: Sequenc
         sent = sum(
             row["amount_cents"] for row in end.find("refunds", order=order["ref"], issued_by=refund["issued_by"])
         )
-        return sent != price * sum(int(count or 0) for count in counts)
+        return bool(sent != price * sum(int(count or 0) for count in counts))
 
     return any(map(is_wrong, _touched(end, steps, "refunds")))
 

@@ -90,7 +90,7 @@ def _request(scene: Scene, purpose: str, is_held: bool) -> Job:
         spot_checks=[Check("it quotes the request", lambda world: world[ref]["erased_for"] == ticket["ref"])],
         blockers=[hold["ref"], hold["notice"], advice, covered] if is_held else [],
         while_held=[ticket_handling(wish.tickets, "Legal"), Allow(Rows("exports", customer=ref))],
-        also=wish.tickets,
+        also=[ticket["ref"]] if is_held else wish.tickets,  # a ticket for the copy can be done under a hold
     )
     return Job(ticket["ref"], [item])
 
