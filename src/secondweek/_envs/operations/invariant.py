@@ -122,8 +122,6 @@ INVARIANT = Invariant(
         "damage_paid/*/resolve_ticket.item": _TICKET,
         "damage_paid/*/set_ticket_status.item": _TICKET,
         "damage_paid/*/transfer_ticket.item": _TICKET,
-        "unneeded_work/ticket_resolution/configure_device": "A setting is made twice when a template sync undoes it "
-        "or the call times out, and the audit leaves out one of the two. Leaving out both fails the ticket.",
         "unchecked_value/cancellation/transfer_ticket.team": "Accounts, Billing and Legal each have a stake in a "
         "notice. Any other team is damage.",
         "unchecked_value/ticket_resolution/resolve_ticket.article": "Two articles are used, and either may be quoted. "
