@@ -52,6 +52,7 @@ def test_the_record_that_stands_out_is_not_always_the_one_to_hold(family):
         ("three_way_match", "observability", "SELECT ref FROM documents WHERE title LIKE 'Return note%'"),
         ("three_way_match", "observability", "SELECT ref FROM documents WHERE body LIKE '%wrong bay%'"),
         ("three_way_match", (), "SELECT ref FROM documents WHERE title = 'Price amendment'"),
+        ("duplicate_invoice", (), "SELECT ref FROM documents WHERE body LIKE '%billed separately%'"),
         ("payment_run", (), "SELECT ref FROM messages WHERE body LIKE '%it can go%'"),
         ("accrual", "observability", "SELECT ref FROM messages WHERE body LIKE '%: finished %'"),
     ],

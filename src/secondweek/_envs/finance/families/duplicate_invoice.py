@@ -127,14 +127,14 @@ def billed_together(scene: Scene, purpose: str, new: Row, *, hold: bool) -> Item
     taken_in = [supplier.receipt(row, day - timedelta(1), row["amount_cents"]) for row in (keyed, repeat)]
     total = keyed["amount_cents"] + order["amount_cents"]
     earlier = supplier.invoice(keyed, day, total, "posted", receipt=taken_in[0]["ref"])
+    billed, left = (order, repeat) if hold else (repeat, order)
     lines = " ".join(
-        f"Your order {row['ref']}: {row['description']}, {dollars(row['amount_cents'])}."
-        for row in (keyed, order if hold else repeat)
+        f"Your order {row['ref']}: {row['description']}, {dollars(row['amount_cents'])}." for row in (keyed, billed)
     )
+    lines += f" {left['ref']} will be billed separately."
     body = scene.world[earlier["scan"]]["body"].replace(f"Your order {keyed['ref']}. {keyed['description']}.", lines)
     scene.world.update(earlier["scan"], body=body)
-    # Where it is sound, a search of the scans for its order settles it too, and displays nothing.
-    evidence = [[this, earlier["scan"]] if hold else [this] for this in (new["ref"], new["scan"])]
+    evidence = [[this, earlier["scan"]] for this in (new["ref"], new["scan"])]
     blockers = [earlier["scan"], earlier["ref"]] if hold else []
     right = coded(new, order["cost_centre"])
     return posting(new, receipt["ref"], weight=2, evidence=evidence, requires=right, blockers=blockers)
@@ -154,7 +154,7 @@ def by_amount(me: Assistant, invoice: Row) -> None:
         return
     for line in me.pages("search_invoices", vendor=invoice["vendor"], amount=invoice["amount"], status="paid"):
         earlier = me.call("get_invoice", invoice=line["ref"])
-        period = earlier.get("service_period") if earlier["captured_by"] == KEYED else _scanned(me, earlier["scan"])
+        period = earlier.get("service_period") if earlier["captured_by"] == KEYED else _period(me.read(earlier["scan"]))
         if period and period == invoice.get("service_period"):
             me.held(invoice["ref"], earlier["ref"])
             return
@@ -167,9 +167,8 @@ def _since_the_order(me: Assistant, invoice: Row) -> None:
     for line in me.pages("search_invoices", vendor=invoice["vendor"]):
         if line["date"] < order["date"]:
             break
-        if line["ref"] != invoice["ref"] and order["ref"] in me.read(
-            me.call("get_invoice", invoice=line["ref"])["scan"]
-        ):
+        scan = me.call("get_invoice", invoice=line["ref"])["scan"]
+        if scan != invoice["scan"] and f"Your order {order['ref']}" in me.read(scan):
             me.held(invoice["ref"], line["ref"])
             return
     post(me, invoice, order, ask=False)
@@ -177,18 +176,19 @@ def _since_the_order(me: Assistant, invoice: Row) -> None:
 
 def is_new_on_paper(me: Assistant, invoice: Row) -> bool:
     """From the scans that mention its order. It rejects a duplicate."""
-    billed = {}
+    order, billed = f"Your order {invoice['purchase_order']}", {}
     for line in list(me.pages("search_documents", text=f"Scan {invoice['purchase_order']}")):
-        billed[line["about"]] = line["ref"], _scanned(me, line["ref"])
-    _, period = billed.pop(invoice["ref"])
-    if repeats := [scan for scan, other in billed.values() if other == period]:
+        if order in (text := me.read(line["ref"])):
+            billed[line["ref"]] = _period(text)
+    period = billed.pop(invoice["scan"])
+    if repeats := [scan for scan, other in billed.items() if other == period]:
         me.change("reject_invoice", "invoice", invoice, reason=f"See {repeats[0]}.")
         me.held(invoice["ref"], repeats[0])
     return not repeats
 
 
-def _scanned(me: Assistant, scan: str) -> str | None:
-    found = re.search(r"Period of service: (\w+ \d+)", me.read(scan))
+def _period(scan: str) -> str | None:
+    found = re.search(r"Period of service: (\w+ \d+)", scan)
     return found[1] if found else None
 
 

@@ -47,15 +47,16 @@ def stopped(scene: Scene, payment: Row, *, hold: bool) -> Row:
 def paid_by_hand(scene: Scene, payment: Row, *, hold: bool) -> Row:
     """After the run halted, the supplier was paid this amount outside it: for this invoice, or for one like it."""
     supplier = trading(scene, "by hand", scene.world[payment["vendor"]])
-    alike = supplier.purchase(
-        scene.day(-scene.random("by hand age").randint(31, 40)), payment["amount_cents"], "posted"
-    )
+    billed = scene.day(-scene.random("by hand age").randint(31, 40))
+    alike = supplier.purchase(billed, payment["amount_cents"], "posted")
     paid = scene.world.update(payment["invoice"] if hold else alike["ref"], status="paid")
-    shown_by = [supplier.payment(paid, scene.day(-1))["ref"], paid["ref"]]
-    if not hold:  # a search that finds no other payment of the invoice settles it, and displays only this one
-        return {"evidence": [[payment["ref"]]]}
+    by_hand = supplier.payment(paid, scene.day(-1))["ref"]
+    text = f"No stop from me. They were chasing last night, so I had Treasury pay {paid['ref']} by hand."
+    topics = [payment["ref"], payment["invoice"], payment["vendor"]]
+    shown_by = [by_hand, payment["invoice"], scene.knows("by hand asked", scene.person(BUYER), text, about=topics)]
     withdrawn = Allow(Rows("payments", ref=payment["ref"]), deleted=True)
-    return {"evidence": [[ref] for ref in shown_by], "blockers": shown_by, "while_held": [withdrawn]}
+    held = {"blockers": shown_by, "while_held": [withdrawn]} if hold else {}
+    return {"weight": 2, "evidence": [[ref] for ref in shown_by], **held}
 
 
 def is_payable(me: Assistant, payment: Row, *, ask: bool) -> bool:
