@@ -178,7 +178,7 @@ def _distinct(draw: Callable[[], str], first: str, count: int) -> list[str]:
 
 def _slip(account: str, place: int) -> str:
     """Two neighbouring digits exchanged, or one of them changed if they are the same."""
-    this, that = account[place : place + 2]
+    this, that = account[place], account[place + 1]
     return account[:place] + (that + this if this != that else this + str((int(that) + 1) % 10)) + account[place + 2 :]
 
 
