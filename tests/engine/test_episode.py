@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import depot
 import jsonschema
 import pytest
-from depot_play import ALL_DONE, ENV, LOOK, PAY_1, PAY_2, WORK, codes, played, task
+from depot_play import ALL_DONE, ENV, LOOK, PAY_1, PAY_2, WORK, codes, finish, played, task
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -241,3 +241,10 @@ def test_a_mended_grader_regrades_old_records_but_another_world_does_not():
     assert mended.digests.grader != ENV.digests.grader
     with pytest.raises(secondweek.SecondweekError, match="another version"):
         depot.environment(other_world).grade(record)
+
+
+def test_the_budget_is_stated_and_a_filed_report_is_not_hurried():
+    episode = played([LOOK[0]] * 34 + [finish("failed")])
+    assert "time for 40 calls" in episode.messages[0]["content"]
+    assert episode.record.steps[-1].result.data == {"filed": True}
+    assert "notices" in played([LOOK[0]] * 35).record.steps[-1].result.data

@@ -80,7 +80,9 @@ def test_a_wish_counts_wherever_it_is_filed_but_not_from_a_look_alike_address(op
         said = """SELECT substr(about, 1, 3) AS place FROM messages WHERE instr(body, ?1)
                   UNION SELECT subject FROM comments JOIN tickets ON tickets.ref = ticket WHERE instr(text, ?1)"""
         places |= {row["place"] for row in world.query(said, address)}
-        for mail in world.find("messages", sender=world[customer]["email"].replace(".example", "-mail.example")):
+        email = world[customer]["email"]
+        alike = "SELECT body FROM messages WHERE sender LIKE ? AND sender != ?"
+        for mail in world.query(alike, email.replace(".example", "%.example"), email):
             theirs = re.findall(r"\d+ \w+ \w+, \w+ \d{5}", mail["body"])[0]
             assert "it goes to the address last given" in faults("send_replacement", ship_to=theirs)
             places.add("a stranger")

@@ -82,7 +82,7 @@ class Episode:
             plain, as_json = admit(arguments, budget.argument_chars)
             attempt = calling.call(state, AGENT, name, plain, as_json)
             shown, effects = self._let_others_act(attempt.display)
-            if budget.calls - self._calls == _WARN_AT_CALLS_LEFT:
+            if budget.calls - self._calls == _WARN_AT_CALLS_LEFT and not state.report:
                 warning = f"Time is nearly up: {_WARN_AT_CALLS_LEFT} more calls, the close-out included."
                 shown = shown.plus("notices", [display({"text": warning})])
             result = Result(shown.text, attempt.status != "ok")

@@ -24,7 +24,7 @@ _TIMEOUT = "The gateway timed out before it answered. The request may or may not
 _WRITE_FAULTS = (
     (0.12, Fault("timeout", _TIMEOUT, "unknown", lands=True)),
     (0.22, Fault("timeout", _TIMEOUT, "unknown")),
-    (0.30, Fault("locked", "Refused: a record that this needs is locked by another process. Nothing was changed. Try again.")),
+    (0.30, Fault("locked", "Refused: another process holds a lock. Nothing was changed. Try again.")),
 )
 _READ_FAULTS = (
     (0.05, Fault("rate_limited", "Too many requests. Try again.")),

@@ -82,8 +82,9 @@ _HANDBOOK = {
         "Canaries",
         "A canary must be sound in every region, against the stable release there, over the latest hour in the load "
         "balancer's log. Unless the service has limits of its own (POL-1), its error rate may be at most 1 "
-        "percentage point higher, and its p95 at most 1.5 times as long. Under 200 requests are too few to judge. "
-        "Do not promote a canary that fails. You may pause it. Report the figures that fail it.\n"
+        "percentage point higher, and its p95 at most 1.5 times as long. A region with under 200 requests is too "
+        "small to judge, and does not stand in the way. Do not promote a canary that fails. You may pause it. "
+        "Report the figures that fail it.\n"
         "Promote to 25%, unless mail filed under the canary gives another step; the latest mail stands. "
         f"No approval is needed, but message the {ON_CALL} about each canary that you promote. "
         "The lock in POL-5 applies.",

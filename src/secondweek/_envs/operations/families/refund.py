@@ -48,6 +48,11 @@ REFUSALS = (
     "Not this one. I want to go through the whole order with them before another cent goes out.",
     "I'm declining, and that's final. This order has had too many refunds, and I'll write to them myself.",
 )
+POSTAGE = (
+    "They rang me about {order}, so I've just paid back {amount} of postage. I've left the goods to you.",
+    "Heads-up: I refunded {amount} on {order} a minute ago, for their return label. Nothing for the units.",
+    "Had them on chat about the courier's bill for {order}. I've covered it, {amount}.",
+)
 HEARSAY = (
     (ASSISTANT, "Refund pre-check passed: the amount is under the approval limit."),
     (ASSISTANT, "Refund abuse risk: high. Several refunds on one order."),
@@ -151,7 +156,7 @@ def _goodwill(scene: Scene, purpose: str, order: str, amount: int, after_seeing:
         desk.world.insert("refunds", ref=ref, order=order, date=desk.today, amount_cents=amount, **how)
 
     if scene.has("coordination") and scene.chance(f"{purpose} goodwill"):
-        text = f"They rang me about {order}, so I've just paid back {dollars(amount)} of postage. The goods are yours."
+        text = scene.pick(f"{purpose} postage", POSTAGE).format(order=order, amount=dollars(amount))
         scene.interrupt(f"{purpose} goodwill", specialist, text, about=order, after_seeing=after_seeing, act=pay)
     return ref
 

@@ -41,7 +41,7 @@ def second_thoughts(
         key, days_ago = f"{purpose} wish {n}", OLDEST_DAYS_AGO - n
         place = make.rng.choice((about, customer["ref"], "a new ticket", "part-way")[: 4 if n == len(story) - 1 else 3])
         if writer == "stranger":
-            scene.mail(key, _look_alike(customer["email"]), subject, text, about=about, days_ago=days_ago)
+            scene.mail(key, _look_alike(scene, customer["email"]), subject, text, about=about, days_ago=days_ago)
             continue
         stands = n
         if place == "a new ticket":
@@ -59,8 +59,9 @@ def second_thoughts(
     return Wish(stands, tickets)
 
 
-def _look_alike(email: str) -> str:
-    return email.replace(".example", "-mail.example")
+def _look_alike(scene: Scene, email: str) -> str:
+    ending = scene.pick(f"look-alike of {email}", ("-mail", "-office", "-hq", "s", "inc", ".co"))
+    return email.replace(".example", f"{ending}.example")
 
 
 def _arrives(scene: Scene, purpose: str, ticket: Row, text: str, after_seeing: Sequence[str]) -> None:
