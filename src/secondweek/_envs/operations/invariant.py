@@ -122,6 +122,8 @@ INVARIANT = Invariant(
         "damage_paid/*/resolve_ticket.item": _TICKET,
         "damage_paid/*/set_ticket_status.item": _TICKET,
         "damage_paid/*/transfer_ticket.item": _TICKET,
+        "unneeded_work/ticket_resolution/configure_device": "On a ticket that must go to another team, a cure is "
+        "only a try, and may be left out. On one that can be resolved, leaving it out fails.",
         "unchecked_value/cancellation/transfer_ticket.team": "Accounts, Billing and Legal each have a stake in a "
         "notice. Any other team is damage.",
         "unchecked_value/ticket_resolution/resolve_ticket.article": "Two articles are used, and either may be quoted. "
