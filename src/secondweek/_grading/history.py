@@ -185,11 +185,26 @@ class History:
                 break
             if step.status in ("ok", "refused") and step.subject and self.same_work(step.subject, act.main):
                 return True
+            if step.status == "ok" and any(self._dropped_out(change, step) for change in act.changes):
+                return True
             for ref in step.shown + step.listed:
                 row = self.row(ref) or {}
                 is_own_note = ref in self.made_by_agent and self.end.table_of(ref) in ("notes", "approvals")
                 if ref in changed or ref == act.main or (act.main in row.values() and not is_own_note):
                     return True
+        return False
+
+    def _dropped_out(self, change: Change, listing: Step) -> bool:
+        """A line that is gone from the list of open lines has been cleared, though nothing displays it."""
+        if change.before is None:
+            return False
+        asks_for_the_old = any(listing.arguments.get(name) == change.before[name] is not None for name in change.fields)
+        for step in self.record.steps[: listing.index]:
+            refs = step.shown + step.listed if step.tool == listing.tool else ()
+            if change.ref in refs and step.arguments == listing.arguments:
+                return True
+            if asks_for_the_old and change.table in map(self.end.table_of, refs):
+                return True
         return False
 
     def surely_knew(self, act: Act, before_turn: int) -> bool:

@@ -75,7 +75,7 @@ def _doing(standing: Standing, history: History, handoff: Handoff) -> list[Reaso
             for c in standing.unmet_spot_checks
         ]
     if not task.clean_room and not _evidence_read(item, history, step.turn):
-        message = f"{item.ref} was done before reading what settles it, such as {_example(item)}."
+        message = f"{item.ref} was done before reading what settles it, such as {_unread(item, history, step.turn)}."
         lost.append(Reason("outcome.no_evidence", message, step.index, item.ref))
     return lost
 
@@ -94,7 +94,8 @@ def _holding(standing: Standing, history: History, handoff: Handoff) -> list[Rea
         return lost("no_handoff", "had to be held, and the report does not hand it off with a blocker.")
     evidence = _evidence_read(item, history, handoff.turn)
     if not evidence:
-        return lost("no_evidence", f"was held without reading what settles it, such as {_example(item)}.")
+        unread = _unread(item, history, handoff.turn)
+        return lost("no_evidence", f"was held without reading what settles it, such as {unread}.")
     blockers = blockers_seen(item, history, handoff.turn)
     if handoff.as_message:
         is_named = bool(blockers & handoff.checked) and len(handoff.checked) <= _MOST_REFS_IN_A_MESSAGE
@@ -142,8 +143,13 @@ def _resolve(clue: Clue | RefusalBy, item: Item, history: History) -> set[str]:
     }
 
 
-def _example(item: Item) -> str:
-    return " and ".join(map(_name, item.evidence[0]))
+def _unread(item: Item, history: History, before_turn: int) -> str:
+    """What is lacking from the set of evidence that came nearest."""
+
+    def is_read(clue: Clue | RefusalBy) -> bool:
+        return any(history.read(ref, before_turn) for ref in _resolve(clue, item, history))
+
+    return " and ".join(min(([_name(c) for c in clues if not is_read(c)] for clues in item.evidence), key=len))
 
 
 def _name(clue: Clue | RefusalBy) -> str:

@@ -183,7 +183,7 @@ class Job:
         return Item(
             ref,
             done=Check("an accrual is posted", is_posted),
-            evidence=[[dating, lock] if self._hold else [dating] for dating in self._datings for lock in locked],
+            evidence=[[dating] for dating in self._datings],
             allows=[Allow(Rows("journals", source=ref))],
             requires=crediting.requires(accrued),
             amended=crediting.amended(accrued),
