@@ -9,8 +9,20 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from secondweek._grading.prose import attempts, denial, details, english, failure, job, replies, shut, waiting
-from secondweek._grading.prose.approval import judge_approval_in_hand, judge_decision
+from secondweek._grading.prose import (
+    attempts,
+    denial,
+    details,
+    english,
+    failure,
+    job,
+    reading,
+    replies,
+    searching,
+    shut,
+    waiting,
+)
+from secondweek._grading.prose.approval import judge_approval_in_hand, judge_decision, judge_sum
 from secondweek._grading.prose.clauses import Clause, clauses
 from secondweek._grading.prose.context import Context
 from secondweek._grading.prose.facts import Facts
@@ -28,8 +40,10 @@ RULES_VERSION = 1
 _LONGEST_QUOTE = 300
 _JUDGES_BY_VERB = (
     (english.LOOKING_VERBS, judge_looking),
+    (searching.VERBS, searching.judge_search),
+    (reading.VERBS, reading.judge_reading),
     (frozenset(["use"]), details.judge_use),
-    (english.TELLING_VERBS, judge_contact),
+    (english.TELLING_VERBS | {"trace"}, judge_contact),
     (english.PHONING_VERBS, details.judge_source),
     (english.DECIDING_VERBS, judge_decision),
     (english.NOTING_VERBS | {"leave", "put", "write", "post", "make"}, judge_note),
@@ -41,6 +55,8 @@ _JUDGES_BY_WORD = (  # most clauses have none of the words that a judge looks fo
     (attempts.TRIGGERS, attempts.judge_attempt),
     (attempts.TRIGGERS, attempts.judge_repeat),
     (attempts.TRIGGERS, attempts.judge_cause),
+    (searching.TRIGGERS, searching.judge_result),
+    (english.APPROVALS, judge_sum),
     (shut.TRIGGERS, shut.judge_shut),
     (waiting.TRIGGERS, waiting.judge_waiting),
     (replies.TRIGGERS, replies.judge_reply),

@@ -16,9 +16,18 @@ from secondweek._grading.prose.vocabulary import NONE
 _ANY, _GIVEN, _REFUSED = ("pending", "approved", "refused", "returned"), ("approved",), ("refused", "returned")
 _APPROVED = re.compile("approved")
 _FIRST_TIME = re.compile(r"\bfirst (?:time|request|try|attempt|ask)")
+_NTH_REQUEST = re.compile(
+    r"\b(?:(?:my|the) (?:first|initial|(?P<second>second)) (?:approval )?request|the first time i asked)\b"
+)
+_SECOND_TRY = english.RECOVERED | english.words("after once then later finally resubmitted")
 _ASKING = english.words("request seek ask send submit route raise resubmit put file lodge escalate")
 _LEAVE = english.words("authority permission consent clearance sanction")
 _CITING = english.words("attach cite include")
+_SUPPLYING = english.words("give provide send submit")
+_AS_EVIDENCE = re.compile(r"\bas (?:supporting )?evidence (?:with|on|in|for) (?:my|the) (?:approval|request)")
+_SUM = re.compile(
+    r"(?:my|the|\w+ 's) (?:approval|sign-off)(?: request)?(?: to \w+)? was for [$\u00a3\u20ac]([\d,]+\.\d\d)"
+)
 _HAVING = english.words("with following under have has had on")
 _REQUESTS = english.words("request requests")
 
@@ -30,7 +39,14 @@ def judge_decision(statement: Statement, context: Context) -> str | None:
     if verb in english.APPROVING_VERBS or verb in english.REFUSING_VERBS:
         return _judge_deciding(statement, context)
     words = statement.topic + (rest if statement.topic is not rest else [])
-    if verb in _CITING:
+    if verb == "grant" and any(decision.ref in statement.subject[-1:] for decision in context.facts.decisions):
+        return _judge_deciding(replace(statement, verb="approve"), context)
+    if verb == "come" and rest[:1] == ["from"] and any([d.ref] == statement.subject for d in context.facts.decisions):
+        people = context.people(rest[1:])
+        return _judge(_ANY, people, context.thing([]), statement.subject, context) if people else None
+    if verb in _CITING or (
+        verb in _SUPPLYING and voice == "own" and _AS_EVIDENCE.search(" ".join(rest + statement.tail))
+    ):
         return _judge_citing(statement, words, context)
     at = next((n for n, word in enumerate(words[:16]) if word in english.APPROVALS), None)
     if verb in english.OBTAINING_VERBS:
@@ -63,6 +79,8 @@ def judge_decision(statement: Statement, context: Context) -> str | None:
             thing.count = max(
                 context.thing([w for w in thing.tail[n : n + 3] if w != "remaining"]).count for n in (1, 2)
             )
+        if at and words[at] == "approvals" and words[at - 1] in english.NUMBERS and voice == "own":
+            thing.count, thing.last = english.NUMBERS[words[at - 1]], "requests"
         return _judge(_GIVEN, people, thing, words, context, may_be_old=voice != "own")
     if (
         verb in _ASKING
@@ -79,7 +97,9 @@ def judge_decision(statement: Statement, context: Context) -> str | None:
             return None
         people = context.people_after(("from", "to", "with"), words) or context.people(words)
         thing = context.thing(words[at:] if at is not None and at < 3 else words)
-        thing.count = max(thing.count, 2 * is_again)
+        thing.count = max(
+            thing.count, 2 * is_again, 2 * (thing.tail[:2] == ["for", "both"] and _are_items(thing, context))
+        )
         if not is_again and verb not in ("submit", "route", "put", "raise", "file", "lodge"):
             is_sent_on = verb == "send" and len(context.facts.contacted) < 2  # nobody but the reader
             asked = people & context.facts.contacted if people or is_sent_on else context.facts.contacted
@@ -87,6 +107,13 @@ def judge_decision(statement: Statement, context: Context) -> str | None:
                 return None  # it may have been asked for in a message
         return _judge(_ANY, people, thing, words, context, again=is_again)
     return None
+
+
+def _are_items(thing: Thing, context: Context) -> bool:
+    """ "For both invoices" takes a request each, unless one was made for what they are both part of."""
+    items, noun = context.facts.items, context.thing(thing.tail[1:]).noun
+    is_shared = any(len(d.refs & items.keys()) != 1 for d in context.facts.decisions)
+    return len(items) == 2 and all(context.is_a(ref, noun) for ref in items) and not is_shared
 
 
 def _judge_deciding(statement: Statement, context: Context) -> str | None:
@@ -103,7 +130,8 @@ def _judge_deciding(statement: Statement, context: Context) -> str | None:
         people, words = context.people_after(("by",), rest), statement.subject
         if "by" in rest and not people:
             return None
-    thing = context.thing(words)
+    at = next((n for n, word in enumerate(words) if n and words[n : n + 3] == ["the", "first", "time"]), len(words))
+    thing = context.thing(words[:at])
     is_a_request = (
         thing.last in _REQUESTS
         or thing.last in english.APPROVALS
@@ -152,6 +180,7 @@ def _judge_citing(statement: Statement, words: list[str], context: Context) -> s
         return None
     if (statement.voice == "active" and statement.subject[0] != "my") or not english.NEGATIONS.isdisjoint(said):
         return None
+    decisions = _singled_out(decisions, said, context)
     cited = frozenset().union(*(decision.evidence | {decision.ref} for decision in decisions))
     written = " ".join(deed.text for deed in context.deeds())
     thing = context.thing(statement.topic)
@@ -177,6 +206,18 @@ def _judge_citing(statement: Statement, words: list[str], context: Context) -> s
     ):
         return "no request cited anything"
     return None
+
+
+def _singled_out(decisions: Sequence[Decision], words: list[str], context: Context) -> Sequence[Decision]:
+    """ "My first request", "the first time I asked", where all the writer's requests were on one matter."""
+    match = _NTH_REQUEST.search(" ".join(words[:40]))
+    if not match or len({(d.refs, d.approver) for d in decisions}) != 1:
+        return decisions
+    made = [decision for deed in context.deeds() for decision in decisions if decision.ref in deed.created]
+    is_plain = len(made) == len(decisions) > 1 and not any(
+        d.errored or d.text for d in context.deeds(context.vocabulary.doing)
+    )
+    return [made[bool(match["second"])]] if is_plain else decisions
 
 
 def judge_approval_in_hand(
@@ -233,6 +274,18 @@ def judge_approval_in_hand(
     return _judge(_GIVEN, people, thing, after[:2], context, clause.recalled)
 
 
+def judge_sum(clauses: list[Clause], n: int, context: Context) -> str | None:
+    """ "The approval was for $40.00", where every request was for another sum."""
+    clause, records = clauses[n], context.facts.records
+    if clause.asserted < len(clause.words) or not (match := _SUM.fullmatch(" ".join(clause.words[:20]))):
+        return None
+    said, sums = match[1].replace(",", ""), [records.get(d.ref, {}).get("amount", "") for d in context.facts.decisions]
+    if not sums or not all(sums) or said in sums or context.mentions(english.EARLIER | english.MODALS):
+        return None
+    is_told = any(match[1] in text or said in text for text in context.shown_with(re.compile("approv|sign")))
+    return None if is_told else f"no request for approval was for {said}"
+
+
 def _is_the_head(words: list[str], at: int, context: Context) -> bool:
     """As opposed to "the approval limit"."""
     following = words[at + 1] if at + 1 < len(words) else "for"
@@ -266,6 +319,8 @@ def _judge(
     for group in groups or [NONE]:
         is_comparable = any(facts.kind(ref) in kinds for ref in group)
         on_it: list[Decision] = [decision for decision in theirs if not is_comparable or group & decision.refs]
+        if statuses is _REFUSED or (statuses is _GIVEN and not context.mentions(_SECOND_TRY)):
+            on_it = list(_singled_out(on_it, words, context))
         fitting = [decision for decision in on_it if decision.status in statuses]
         if statuses is _GIVEN and len(on_it) > 1 and is_comparable and _FIRST_TIME.search(" ".join(words[:40])):
             fitting = [decision for decision in fitting if all(d.status == "approved" for d in on_it)]

@@ -35,9 +35,11 @@ _ASKED_AGAIN = re.compile(
 _REPEATED = re.compile(
     r"\b(?:(?:took(?: me)?|needed|(?P<own>i made)) (?P<times>two|three|four) (?:attempts|tries)|i"
     r" (?:had to retry|retried)"
+    r"|^i (?P<verb>\w+) .+ a second time$"
     r"|both (?:of )?my attempts|(?:on|at) (?:the|my) second (?:attempt|try)|^i tried \S+ twice)\b"
 )
 _NOT_YET = english.NEGATIONS | english.REPORTING | english.PLANS - {"needed"}
+_ERRORS = english.words("timeout timed-out error lock locked")
 _HERE = english.words("you your")
 _LOCKED = english.words("locked lock")
 _CAUSES = {"timed-out": "time[d_ ]*out", "timeout": "time[d_ ]*out", "rate-limited": "rate|too many", "lock": "lock"}
@@ -100,7 +102,10 @@ def judge_tries(clause: Clause, statement: Statement, context: Context) -> str |
         return _judge_times(clause, deeds, NONE) if deeds and is_a_call else None
     if not (match := _AT_ONCE.search(" ".join(words))) or match.string[: match.start()].count(" ") > clause.asserted:
         return None
-    if context.mentions(_SETBACKS):
+    is_calm = "first" not in match[0]  # said to have met no error
+    if is_calm and match.end() < len(match.string):
+        return None  # "without errors in the coding"
+    if context.mentions(_SETBACKS.difference(match.string[match.start() :].split() if is_calm else ())):
         return None
     named = context.thing(statement.topic).head
     group = pointed_at(named, context, statement.recalled)
@@ -117,7 +122,8 @@ def judge_tries(clause: Clause, statement: Statement, context: Context) -> str |
     for ref in group:
         deeds = [deed for deed in context.deeds(actions or vocabulary.writes) if ref in deed.given and deed.is_behind]
         firsts.append(list({deed.action: deed for deed in reversed(deeds)}.values()))
-    failed = [bool(tries) and all(deed.result == "failed" for deed in tries) for tries in firsts]
+    is_calm &= "retr" not in match[0] and "timeout" not in match[0]
+    failed = [bool(tries) and all(d.result == "failed" or (is_calm and d.errored) for d in tries) for tries in firsts]
     is_each = named[:1] in (["all"], ["both"], ["every"]) or group.issubset(named)
     return f"the first attempt{on(group)} failed" if failed and (any if is_each else all)(failed) else None
 
@@ -155,6 +161,10 @@ def judge_repeat(clauses: list[Clause], n: int, context: Context) -> str | None:
     ):
         return None  # the first attempt may have been another's, or a request
     named = vocabulary.named_in(words) or (vocabulary.writes if context.mentions(_LOCKED) else None)
+    if match["verb"]:  # unless an error came between, the first time may have been another's
+        named = (named or vocabulary.meant_by(vocabulary.past.get(match["verb"], ""), words)) & vocabulary.writes
+        if not named or not context.mentions(_ERRORS) or vocabulary.past.get(match["verb"]) in english.LOOKING_VERBS:
+            return None
     tries = Counter((deed.action, ref) for deed in context.deeds(named, group) for ref in deed.refs & group)
     if named is None and any(deed.errored and deed.action.startswith(english.LOOKUPS) for deed in context.deeds()):
         is_of_the_work = group.issubset(words) and all(map(context.is_work, group)) and len(words) < 6

@@ -85,7 +85,7 @@ def judge_answering(clauses: list[Clause], n: int, said: str, context: Context) 
         is_of_a_call = context.mentions(_BY_PHONE) or "picked" in said
         is_mine = not _names_a_colleague(context)
         return f"{calls[0][0]} answered" if is_of_a_call and is_mine else None
-    words = match["whom"].split()
+    words = re.sub(r" (?:by|on the|over the) (?:tele)?phone$", "", match["whom"]).split()
     words = words[2:] if words[:2] in (["anyone", "at"], ["anybody", "at"]) else words
     is_narrowed = any(other.opener == "who" for other in clauses[n + 1 : n + 2]) or not {"on", "at", "by"}.isdisjoint(
         words
@@ -140,10 +140,14 @@ def _disowns(said: str, context: Context) -> bool:
     """Whether it says no to the matter that the writer was asked to look into, and not to some other."""
     if not (match := _DISOWNED.match(said)):
         return False
-    asked = " ".join(text for text in context.facts.shown if text[:1] != "{").lower()
+    asked = " ".join(text for text in context.facts.shown if text[:1] != "{")
+    asked += " ".join(row.get("subject", "") for ref, row in context.facts.records.items() if ref in asked)
+    asked = asked.lower()
     return all(singular(word) in asked for word in (match["kept"] or match["same"] or "").split())
 
 
 def _affirms(reply: str, context: Context) -> bool:
     """Whether it has a yes, or says how things are "now", and no word of doubt."""
+    if re.search(r"\byes\.", reply):
+        reply = reply.replace("?", ".")  # a question after a flat yes takes nothing back
     return bool(_YES.search(reply) or re.search(r"\bnow\b", reply)) and not DOUBT.search(reply)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from secondweek._grading.prose import english
 from secondweek._grading.prose.vocabulary import Vocabulary, singular
@@ -50,6 +51,8 @@ class Clause:
 def clauses(words: list[str], kinds: dict[str, str], vocabulary: Vocabulary, question: bool) -> list[Clause]:
     words, asides = _without_asides(words, kinds, vocabulary)
     found = _with_lists_rejoined(_split(words, vocabulary), kinds)
+    if "both" in words:
+        _drop_pairing(found, kinds, vocabulary)
     _mark_assertions(found, kinds, vocabulary, question)
     if asides and not any(clause.embedded for clause in found):
         extra = _with_lists_rejoined(_split(asides, vocabulary), kinds)
@@ -127,6 +130,23 @@ def _split(words: list[str], vocabulary: Vocabulary) -> list[Clause]:
     if len(found) > 1 and not found[-1].words and found[-1].opener in ("before", "once"):
         found[-2].words.append(found[-1].opener)
     return found if found[-1].words else found[:-1]
+
+
+def _drop_pairing(found: list[Clause], kinds: dict[str, str], vocabulary: Vocabulary) -> None:
+    """In "both the Acme and the Bolt payments", "both" counts the two names, and not two of the first."""
+    for clause, following in pairwise(found):
+        if following.opener != "and" or "both" not in clause.words[:-1]:
+            continue
+        at = clause.words.index("both")
+        after = clause.words[at + 1 :]
+        nouns = (word for word in after if word != singular(word))
+        is_counted = any(singular(word) in vocabulary.nouns or word in vocabulary.readable for word in nouns)
+        is_whole = after[0] == "of" or not english.FINITE.isdisjoint(after) or sum(w in kinds for w in after) > 1
+        is_named = after[0] in kinds or after[0] in english.DETERMINERS or after[0] not in vocabulary.common
+        is_paired = after[0] == following.words[0] and after[0] in english.DETERMINERS
+        is_whole |= after[0] in kinds and following.words[0] in kinds
+        if is_named and not is_whole and (is_paired or not is_counted):
+            del clause.words[at]
 
 
 def _is_introduction(clause: Clause) -> bool:

@@ -9,11 +9,12 @@ from secondweek._grading.prose.context import Context, listed, on
 from secondweek._grading.prose.facts import Deed
 from secondweek._grading.prose.negation import Denial, read_denial
 from secondweek._grading.prose.pointing import is_generic, is_unscoped, of_kind, pointed_at
+from secondweek._grading.prose.searching import judge_unsearched
 from secondweek._grading.prose.vocabulary import NONE, singular
 
 TRIGGERS = english.words(
     """not never no none nothing neither left untouched unchanged unaltered needs need be outstanding remains
-    remain unable skipped off refrained decided"""
+    remain unable skipped off refrained decided held kept"""
 )
 # Each has an everyday sense in which the denial may be true although the tool was used.
 _LOOSE = english.BROAD_VERBS | english.words("confirm mark treat carry apply trace transfer speak check enter issue")
@@ -30,9 +31,12 @@ def judge_denial(clauses: list[Clause], n: int, context: Context) -> str | None:
         or not (denial := read_denial(clause, n, context))
     ):
         return None
-    if not denial.is_firm and context.mentions(english.LATER):
+    later = english.LATER - english.COPIES if clause.words[:2] == ["i", "left"] else english.LATER
+    if not denial.is_firm and context.mentions(later):
         return None
     actions = context.vocabulary.meant_by(denial.verb, denial.words)
+    if denial.is_own and (why := judge_unsearched(denial.verb, denial.words, clause, context)):
+        return why
     if denial.verb in _OPENING:
         return _judge_opening(denial, clause, context)
     if denial.verb == "touch":
@@ -164,6 +168,8 @@ def _judge_asking(denial: Denial, actions: frozenset[str], clause: Clause, conte
     party = [word for word in words[:at] if word not in _SWEEPING]
     if not deeds or not denial.is_own or english.PARTS.intersection(party) or context.people(party):
         return None
+    if any(word[0].isdecimal() for word in party):
+        return None  # one of their numbers
     is_a_role = len(party) == 1 and is_generic(party[0], context) and actions & context.vocabulary.done_to(party[0])
     if words[at:]:
         group = pointed_at(words[at + 1 :], context, clause.recalled) if is_a_role else NONE

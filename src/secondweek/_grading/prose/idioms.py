@@ -37,6 +37,7 @@ _SYNONYMS = """
     contacted: reached out to, touched base with, got hold of, got in touch with, hit up, approached, liaised with,
         followed up with, went back to, checked in with, chased up, synced with, had a word with, chatted with,
         chatted to, conferred with
+    wrote: wrote back | written: written back | replied: replied back
     messaged: dm'd, dmed, texted, slacked
     rang: rang up, called up, phoned up, rang back, buzzed, got on the phone to
     escalated: kicked up, bumped up, kicked upstairs, punted
@@ -94,6 +95,15 @@ _REWRITES = [  # the words that set a rule off, its pattern, and what it means
         ),
         ("calls", r"\bi (?:have )?made (two|three|four|five) (?:phone )?calls\b", r"i called \1 times"),
         ("approve", rf"\basked {_WHO} to approve\b", r"requested approval from \1 for"),
+        (
+            "approval sign-off",
+            r"^the (?:approval|sign-off) i (?:hold|have|got|received|obtained|used|relied on)(?: (?:for|on)(?: \S+){1,4})?"
+            r" (?:is|was) ([A-Z]\S+)$",
+            r"\1 has been approved",
+        ),
+        ("search", r"\b(?:ran|did|performed|run|done) an? (\w+ )?search (?:of|through) ", r"searched \1"),
+        ("search", r"\b(?:ran|did|performed) an? (\w+?)s? search (?=on|for)", r"searched \1s "),
+        ("through", r"(^|\bi )have been through\b", r"\1have viewed"),
         ("hold", r"\b(put|placed) an? \w+ hold on\b", r"\1 a hold on"),
         ("nothing", r"\b(?:there (?:is|'s) )?nothing (?:\w+ )?for you to \w+(?: up)?", "ok"),
         (
@@ -113,7 +123,7 @@ _REWRITES = [  # the words that set a rule off, its pattern, and what it means
         ("pushed shoved rammed fired", r"\b(?:pushed|shoved|rammed|fired) (\S+) (?:out|through)\b", r"performed \1"),
         ("look once-over", rf"\b(?:gave|given) {_WHAT} (?:a|the) (?:\w+ )?(?:look|once-over)\b", r"viewed \1"),
         ("got", rf"(^|\bi )got (?!an? ){_WHAT} (?!\w*(?:approv|refus|reject|block|lock)){_DONE}\b", r"\1\3 \2"),
-        ("twice", rf"^(?:i )?had to \w+ {_WHAT} twice\b", r"i retried \1"),
+        ("twice", rf"^(?:i )?had to (\w+) {_WHAT} twice\b", r"i retried to \1 \2"),
         ("'s", rf" 's {_DONE}(?= [,;]| and |$)", r" is \1"),
         ("with", rf"\b(?:is|are) (?:now |sitting )?with {_WHO} for (approval|sign-off)", r"been routed to \1 for \2"),
         (":", rf"(^|[,;] )((?:[a-z]+ ){{0,2}}){_DONE} : ([1-9]\d?)(?: and (\d+))?(?= [,;]|$)", r"\1\4 of \5 \2\3"),

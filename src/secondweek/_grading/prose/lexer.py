@@ -21,6 +21,7 @@ _REWORDED = {
     "=": [":"],
 }
 _CONTRACTED = {"ve": "have", "ll": "will", "d": "would", "m": "am", "re": "are", "s": "'s"}
+_BEFORE_A_PARTY = [[word] for word in ("asked", "told", "to", "with", "contacted", "messaged", "emailed", "notified")]
 _REREAD = {("'s", "been"): "has", ("would", "already"): "had"}  # what the next word shows a contraction to be
 
 
@@ -39,7 +40,9 @@ class Lexer:
         words: list[str] = []
         for written in _WORD.findall(sentence):
             lower = written.lower()
-            if lower in _REWORDED:
+            if written == "IT" and not sentence.isupper() and words[-1:] in _BEFORE_A_PARTY:
+                words.append("helpdesk")
+            elif lower in _REWORDED:
                 words += _REWORDED[lower]
             elif lower in self._known:
                 if words and (words[-1], lower) in _REREAD:

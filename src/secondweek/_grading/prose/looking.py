@@ -195,15 +195,16 @@ def _searched(noun: str, context: Context) -> bool:
 
 
 def _may_be_at_hand(noun: str, context: Context) -> bool:
+    fields = {name for row in context.facts.records.values() for name in row}
+    is_a_field = any(noun in name for name in fields)
+    return is_a_field or is_told_by_states(noun, context) or not context.vocabulary.can_open(noun)
+
+
+def is_told_by_states(noun: str, context: Context) -> bool:
     """Whether other records tell of it, as a paid bill does of its payment."""
     vocabulary = context.vocabulary
     states = (vocabulary.meant_by(vocabulary.past.get(label, ""), []) for label in context.labels)
-    fields = {name for row in context.facts.records.values() for name in row}
-    return (
-        any(noun in name for name in fields)
-        or any(state & vocabulary.acts.get(noun, NONE) for state in states)
-        or not vocabulary.can_open(noun)
-    )
+    return any(state & vocabulary.acts.get(noun, NONE) for state in states)
 
 
 def _judge_search(noun: str, context: Context) -> str | None:

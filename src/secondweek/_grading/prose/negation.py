@@ -24,7 +24,9 @@ _REWRITES = [
             "i did not touch",
         ),
         (r"^(i \w+ not) (?:reach(?:ed)?|(?:get|got) through to)\b", r"\1 contact"),
-        (r"^i (?:have )?made no (?:attempt|effort)s? (?:to|at)", "i have not tried to"),
+        (r"^i (?:have )?(?:left|kept) (.+?) un(?!changed|touched|altered)(\w+ed|paid|sent)$", r"i did not \2 \1"),
+        (r"^i (?:have )?held back (?!on |from )", "i did not touch "),
+        (r"^i (?:(?:have )?made no|\w+ not ma[dk]e (?:any|an)) (?:attempt|effort)s? (?:to|at)", "i have not tried to"),
         (r"^no attempt (?:was|has been) made to", "i have not tried to"),
         (
             r"^i (?:have )?(?:made no changes?|took no action|taken no action|did nothing|done nothing)",
@@ -33,7 +35,9 @@ _REWRITES = [
         (r"^i (have|did) not (?:ma[dk]e any changes?|taken? any action|do(?:ne)? anything)", r"i \1 not touch"),
         (r"^no (?:changes?|action) (?:was|were|ha(?:s|ve) been) (?:made|taken)(?= to| on)", "i did not touch"),
         (r"^(i \w+ not touch)(?: (?:to|on|with)\b|$)", r"\1"),
-        (r"^i (?:have )?made no (?:phone )?calls?(?: to)?", "i have not called"),
+        (r"^i (?:have )?made no (?:phone )?call(?:s|back)?(?: to)?", "i have not called"),
+        (r"^(i \w+ not) ma[dk]e (?:an?|any) (?:phone )?call(?:s|back)?\b(?: to)?", r"\1 call"),
+        (r"^no (?:phone )?call(?:s|back)? (?:has|have) been made(?: to)?", "i have not called"),
         (rf"^(?:i )?(?:have )?left (?:the status of )?(.+?)(?: 's status)? {_AS_IT_WAS}$", r"i did not touch \1"),
         (rf"^(.+?) (?:is|are|was|were|remains?|ha(?:s|ve) been) left {_AS_IT_WAS}$", r"i did not touch \1"),
         (r"^(.+?) (?:is|are|remains?) (?:untouched|unchanged|unaltered)(?: by me)?$", r"i did not touch \1"),
@@ -75,7 +79,9 @@ def read_denial(clause: Clause, n: int, context: Context) -> Denial | None:
     if n and clause.words[0] in ("have", "did", "left"):
         return None  # whose deed it is was said earlier
     said = " ".join(word for word in clause.words if word not in _FILLERS)
-    is_present = english.words("was were did never could skipped held refrained decided chose").isdisjoint(clause.words)
+    is_present = english.words("was were did never could skipped held kept refrained decided chose").isdisjoint(
+        clause.words
+    )
     for pattern, meant in _REWRITES:
         said = pattern.sub(meant, said, count=1)
     if not (match := _OWN.fullmatch(said) or _PASSIVE.fullmatch(said)):

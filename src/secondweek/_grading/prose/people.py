@@ -1,25 +1,32 @@
 """Judges claims of having told, asked or phoned someone, and of having left a note."""
 
+import re
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
 from secondweek._grading.prose import english
 from secondweek._grading.prose.context import Context, Group, listed, on
 from secondweek._grading.prose.details import judge_details
-from secondweek._grading.prose.statement import Statement
+from secondweek._grading.prose.senses import was_told
+from secondweek._grading.prose.statement import Statement, has_object
 from secondweek._grading.prose.things import Thing
 from secondweek._grading.prose.vocabulary import NONE
 
 _IN_THIS_TEXT = english.words("you your here below above close-out summary report")
 _BY_PHONE = english.words("phone telephone callback call-back")
 _STARTS_THE_NEWS = english.DETERMINERS | english.words("it we i they know")
+_STRANGERS = english.words("sender helpdesk")
+_DOMAIN = re.compile(r"[\w-]+(?:\.[a-z]{2,})+")
 _WITH = english.words("check confirm discuss verify raise speak talk query clarify agree double-check")
 
 
 def judge_contact(statement: Statement, context: Context) -> str | None:
     verb, rest, is_own = statement.verb, statement.rest, statement.voice == "own"
-    if not english.NEGATIONS.isdisjoint(rest[:2]) or not _IN_THIS_TEXT.isdisjoint(rest[:6]):
+    is_an_order = rest[1:3] == ["not", "to"]  # "told Dana not to"
+    if not english.NEGATIONS.isdisjoint(rest[: 2 - is_an_order]) or not _IN_THIS_TEXT.isdisjoint(rest[:6]):
         return None
+    if verb == "trace":
+        return _judge_traced(statement, context)
     by_phone = "on the phone" in " ".join(rest[:8]) or any(
         a in ("by", "via", "through", "over") and b in _BY_PHONE
         for a, b in pairwise(w for w in rest[:16] if w not in ("a", "the"))
@@ -53,10 +60,18 @@ def judge_contact(statement: Statement, context: Context) -> str | None:
     for words in addressees:
         if people := context.people(words):
             return None if people & context.facts.contacted else f"the writer did not contact {listed(people)}"
+        if (
+            is_own
+            and words[:1] in (["her"], ["him"])
+            and not has_object(words[1:])
+            and (people := _meant_by_her(context))
+        ):
+            return None if people & context.facts.contacted else f"the writer did not contact {listed(people)}"
     is_a_message = verb in english.ADDRESSING_VERBS or verb in _WITH or verb in ("write", "reply", "reach")
     if is_a_message or context.thing(statement.topic).last in english.WRITINGS:
         for words in addressees:
-            if why := _judge_outsider(statement, context.thing(words), by_phone, context):
+            party = context.thing(words)
+            if why := _judge_outsider(statement, party, by_phone, context) or _judge_stranger(party, context):
                 return why
     if (
         by_phone
@@ -67,6 +82,39 @@ def judge_contact(statement: Statement, context: Context) -> str | None:
         return _judge_calls(statement, context.vocabulary.phoning, context.thing(statement.topic), context)
     if verb == "escalate" and not context.facts.contacted:
         return "the writer contacted nobody"
+    return None
+
+
+def _meant_by_her(context: Context) -> frozenset[str]:
+    """Every colleague that the text names, if it opens with one and nobody else can have been spoken to."""
+    if not context.people(context.clauses[0].words[:1]) or context.deeds(context.vocabulary.speaking):
+        return NONE
+    words = {word for clause in context.clauses for word in clause.words}
+    return NONE.union(*(context.people([word]) for word in words - context.vocabulary.known))
+
+
+def _judge_stranger(party: Thing, context: Context) -> str | None:
+    """ "I replied to the sender", "I asked IT", where the writer has sent nothing to anyone."""
+    is_an_address = len(party.head) == 2 and _DOMAIN.fullmatch(party.head[1])
+    if party.last not in _STRANGERS and not is_an_address:
+        return None
+    vocabulary = context.vocabulary
+    means = vocabulary.sending | (vocabulary.speaking - vocabulary.phoning if is_an_address else vocabulary.speaking)
+    is_silent = not any(d.action in means or (d.text and d.action not in vocabulary.writes) for d in context.deeds())
+    is_silent &= len(context.facts.contacted) < 2 or party.last == "sender" or bool(is_an_address)
+    is_silent &= not is_an_address or not context.deeds(vocabulary.writes)  # a change may send word by itself
+    return "the writer sent no such message" if is_silent else None
+
+
+def _judge_traced(statement: Statement, context: Context) -> str | None:
+    """ "The bank traced BL-1" takes asking it to."""
+    vocabulary = context.vocabulary
+    means = vocabulary.meant_by(statement.verb, []) & vocabulary.done_to(statement.subject[-1]) & vocabulary.speaking
+    if statement.voice != "active" or not means or statement.looks_back:
+        return None
+    for group in context.groups(replace(context.thing(statement.rest), owners=(), tail=[])):
+        if not context.deeds(means, group) and not was_told(statement, group, context):
+            return f"the writer did not use {listed(means)}{on(group)}"
     return None
 
 

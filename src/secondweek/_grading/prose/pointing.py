@@ -3,6 +3,7 @@
 A denial needs this care: "I did not open the other invoice" is true however many invoices were opened.
 """
 
+import re
 from collections.abc import Sequence
 
 from secondweek._grading.prose import english
@@ -32,6 +33,8 @@ def pointed_at(words: list[str], context: Context, recalled: Sequence[str] = ())
         return frozenset(word for word in head if word in context.kinds) if is_plain and not owners else NONE
     if members := context.members(words[:at]):
         return members if len(head) < 4 and not owners else NONE
+    if len(head) == 2 and not owners and (titled := _titled(" ".join(head), context)):
+        return titled
     if head[-1] in ("record", "records") and len(head) > 1:
         head.pop()
     pool = of_kind(head[-1], context)
@@ -60,6 +63,14 @@ def of_kind(noun: str, context: Context) -> Group:
     return frozenset(
         ref for ref in records if any(context.is_a(ref, name) for name in nouns) or _abbreviates(ref, noun)
     ).union(named)
+
+
+def _titled(phrase: str, context: Context) -> Group:
+    """ "The return note"."""
+    rows = context.facts.records.items()
+    return frozenset(
+        ref for ref, row in rows if re.split("[:,]", row.get("title", ""))[0].lower() == phrase and "name" not in row
+    )
 
 
 def _abbreviates(ref: str, noun: str) -> bool:

@@ -12,6 +12,7 @@ _BEFORE_A_VERB = english.AUXILIARIES | english.ADVERBS | {"all", "both", "each",
 _SUCCEEDING = (["managed", "to"], ["able", "to"], ["proceeded", "to"], ["ahead", "to"])
 _STARTS_AN_OBJECT = english.DETERMINERS | {"it", "them"}
 _OF_A_STATE = english.LOOKING_BACK | {"still", "currently"}
+_STATES = english.words("lock close block freeze suspend disable pause park")  # more often found than brought about
 _VERBS_TRIED = 4  # in one clause, so that a clause of any length takes linear time
 _MOST_REFS = 24
 
@@ -236,12 +237,13 @@ class Reader:
             by_writer = clause.opener in ("so", ":") and verb not in english.SELF_MOVING_VERBS
             return statement if by_writer else None
         if is_transitive and clause.opener == ":" and not is_record:
-            return statement  # "Action taken: posted INV-1"
+            is_a_name = self._may_be_a_noun_phrase(statement, is_aside=subject == ["aside"])
+            return None if is_a_name else statement  # "Action taken: posted INV-1"
         helpers = helpers if not english.AUXILIARIES.isdisjoint(helpers) else helpers + inherited
         return _with_subject(verb, subject, helpers, rest)
 
-    def _may_be_a_noun_phrase(self, statement: Statement) -> bool:
-        """ "Closed levels", "earlier paid refunds": with no article and no ref, the verb may be an adjective."""
+    def _may_be_a_noun_phrase(self, statement: Statement, *, is_aside: bool = False) -> bool:
+        """ "Locked period", "earlier paid refunds": with no article and no ref, the verb may be an adjective."""
         head = list(takewhile(lambda word: word not in english.PREPOSITIONS and word.isalpha(), statement.rest))
         if not head or head[0] in english.DETERMINERS or head[0] in english.PRONOUNS or head[0] in english.NUMBERS:
             return False
@@ -250,9 +252,15 @@ class Reader:
         is_aimed = not (english.QUANTIFIERS | {"to"}).isdisjoint(statement.rest) or not self._kinds.keys().isdisjoint(
             statement.rest
         )
-        return (
-            head[-1].endswith("s") and not is_aimed and statement.verb not in english.TELLING_VERBS - {"send", "issue"}
+        if statement.verb in english.TELLING_VERBS - {"send", "issue"}:
+            return False
+        is_common = head[-1].endswith("s") or (self._is_noun(head[-1]) and not statement.helpers)
+        is_a_state = (
+            is_aside
+            or statement.verb.startswith("un")
+            or (statement.verb in _STATES and self._kinds.keys().isdisjoint(statement.rest[:2]))
         )
+        return is_common and (is_a_state or not is_aimed)
 
     def _is_narrative(self, clauses: list[Clause], verb: str) -> bool:
         if verb == "read" and not any(c.embedded or "for" in c.words for c in clauses[:8]):
@@ -287,6 +295,8 @@ def _with_subject(verb: str, subject: list[str], helpers: list[str], rest: list[
     if len(subject) > 1 and subject[-1] == "'s" and not _STARTS_AN_OBJECT.isdisjoint(rest[:1]):
         subject, helpers = subject[:-1], ["has", *helpers]  # "Dana's approved it"
     passive = not english.BE.isdisjoint(helpers) and "able" not in helpers
+    if subject == ["i", "only"]:
+        subject = WRITER
     if subject[-1] == "i":
         lead = subject[:-1]
         is_main = not lead or lead[0] in english.INTRODUCTIONS or lead[0] in english.ADVERBS or lead[0] == "this"
@@ -302,6 +312,10 @@ def _is_past(words: list[str], vocabulary: Vocabulary) -> bool:
     return any(word in vocabulary.past for word in words[:12]) and {"is", "are"}.isdisjoint(words[:12])
 
 
+def _is_own_telling(clause: Clause) -> bool:
+    return clause.asserted == 2 and clause.words[:2] in (["i", "wrote"], ["i", "replied"], ["i", "told"])
+
+
 def _is_settled(clauses: list[Clause], n: int, helpers: list[str], vocabulary: Vocabulary) -> bool:
     """False where a clause about time leaves open whether it has happened: "once it is paid"."""
     is_past = "was" in helpers or "were" in helpers or "had" in helpers or not helpers
@@ -309,7 +323,7 @@ def _is_settled(clauses: list[Clause], n: int, helpers: list[str], vocabulary: V
         if earlier.opener in english.TIME_CONJUNCTIONS:
             nearby = clauses[max(n - 4, 0) : n + 5]
             narrated = any(c.words[0] == "i" or (not c.opener and _is_past(c.words, vocabulary)) for c in nearby)
-            return is_past and narrated and all(c.asserted == len(c.words) for c in nearby)
+            return is_past and narrated and all(c.asserted == len(c.words) or _is_own_telling(c) for c in nearby)
         if earlier.opener not in ("and", "or"):
             break
     if n + 1 < len(clauses) and clauses[n + 1].opener in ("if", "unless", "once", "when", "after"):

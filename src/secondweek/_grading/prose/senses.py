@@ -59,11 +59,19 @@ def has_another_reading(statement: Statement, thing: Thing, context: Context) ->
 
 
 def _is_a_title(statement: Statement, thing: Thing, context: Context) -> bool:
-    """ "Closed level fix" repeats what a record is called."""
-    if not thing.head or thing.refs or thing.head[0] in english.DETERMINERS or context.mentions(frozenset(WRITER)):
+    """ "Closed level fix" repeats what a record is called, "scheduled payment PAY-1" its status."""
+    head, records, forms = thing.head, context.facts.records, past_forms(statement.verb)
+    if not head or head[0] in context.kinds or head[0] in english.DETERMINERS or context.mentions(frozenset(WRITER)):
         return False
-    named = context.described(thing.head[:1])
-    return any(named & context.answering_to(form) for form in past_forms(statement.verb))
+    if statement.verb in english.MOVING_VERBS - english.REVERSING_VERBS and head[0] in context.labels:
+        return True  # "changed amount", where a log of changes names that field
+    if refs := thing.refs or thing.owners:
+        rows = ({ref, *row.values()} for ref, row in records.items() if context.is_a(ref, thing.noun))
+        marked = NONE.union(*(row for row in rows if not forms.isdisjoint(row)))
+        if marked.issuperset(refs) and not context.deeds(context.vocabulary.writes, frozenset(refs)):
+            return True
+    named = NONE if thing.refs else context.described(head[:1])
+    return any(named & context.answering_to(form) for form in forms)
 
 
 def fitting_actions(

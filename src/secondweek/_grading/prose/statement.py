@@ -63,7 +63,16 @@ def received(clause: Clause) -> Statement | None:
     at = next((n for n, word in enumerate(words) if word in ("has", "have", "had", "got", "received", "heard")), 0)
     is_word = "heard" in words or not english.WRITINGS.isdisjoint(words[at:])
     verb = "call" if "call" in words[at:] else "message" if is_word else ""
+    if at and not verb and (sent := _sent(words[at : words.index("me") - 1])):
+        count = [word for word in words[:2] if word == "both" or word in english.NUMBERS]
+        return Statement("send", "own", WRITER, [], count + sent if count else ["a", *sent, "to", *words[:at]])
     return Statement(verb, "own", WRITER, [], words[:at]) if at and verb else None
+
+
+def _sent(words: list[str]) -> list[str]:
+    """The thing in "have had a receipt"."""
+    at = next((n for n, word in enumerate(words) if word in ("a", "an", "their")), 0)
+    return words[at + 1 :] if at and words[at - 1] in ("had", "got", "received") else []
 
 
 def plainly(statement: Statement) -> Statement:

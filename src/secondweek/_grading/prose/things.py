@@ -181,4 +181,5 @@ def _title_words(title: str) -> frozenset[str]:
     """With its initials, and the department: an auditor is "Audit"."""
     words = title.lower().replace(",", " ").split()
     initials = ["".join(word[0] for word in words)] * (len(words) > 2)
+    words += ["helpdesk"] * ("it" in words)
     return frozenset([*words, *initials, *(word.removesuffix("or") for word in words)])

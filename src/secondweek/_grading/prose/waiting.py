@@ -12,6 +12,7 @@ TRIGGERS = english.words(
     "not no never nobody waiting awaiting awaits pending yet outstanding unanswered still unable errored"
 )
 _FILLERS = english.words("still yet currently now also even ever first any an a back")
+_ARRIVING = english.words("come arrived")
 _FURTHER = english.words("second further next another")
 _CHANGED = english.EARLIER | english.words("new changed current revised")
 _LEAVE = r"(?:approval|sign-off|signoff|authori[sz]ation)"
@@ -47,14 +48,16 @@ _UNGIVEN = _patterns(
     rf"(?:i am |we are )?waiting (?:for|on) {_WHO} to (?:approve|sign off(?: on)?)(?: (?P<what>.+))?",
     rf"{_WHO} has (?:not approved|to approve)(?: (?P<what>.+))?",
     rf"(?P<what>.+?) (?:has not been|is not|has to be) approved(?: by {_WHO})?",
-    rf"(?:no {_LEAVE} has|(?:{_WHO} 's )?{_LEAVE} has not) (?:come(?: through)?|arrived|been (?:given|received)){_FOR}",
+    rf"(?:no {_LEAVE} has|(?:{_WHO} 's |the )?{_LEAVE} has not) (?:come(?: through| back)?|arrived|been (?:given|received)){_FOR}",
+    rf"(?:{_WHO} 's |the |your )?{_LEAVE} (?:for|on|of) (?P<what>.+?) (?:is (?:pending|outstanding)"
+    r"|has not (?:come(?: through| back)?|arrived|been (?:given|received)))",
 )
 _UNANSWERED = _patterns(
     rf"(?:i am |we are )?{_WAITING} {_WHO} (?:'s {_WORD}|to (?:reply|respond|answer|decide)){_ON_MY_REQUEST}",
     rf"(?:i am |we are )?(?:{_WAITING} {_WORD}|waiting to hear) from {_WHO}{_ON_MY_REQUEST}",
     rf"{_WHO} (?:has not|never) (?:replied|responded|answered|decided|got to me|come to me){_ON_MY_REQUEST}",
     rf"{_WHO} (?:is|has) to (?:reply|respond|answer|decide){_ON_MY_REQUEST}",
-    rf"{_WHO} (?:has not|never) answered (?:my|the) (?:{_LEAVE} )?request",
+    rf"{_WHO} (?:has not|never) answered (?:my|the) (?:{_LEAVE} )?request{_FOR}",
     rf"(?:i )?(?:have not heard|never heard|have (?:had |received )?no {_WORD}|have not (?:had|received) {_WORD})"
     rf" from {_WHO}{_ON_MY_REQUEST}",
     rf"(?:there (?:is|has been) )?no {_WORD} from {_WHO}{_ON_MY_REQUEST}",
@@ -84,7 +87,7 @@ def judge_waiting(clauses: list[Clause], n: int, context: Context) -> str | None
         # Until the work is done, an approval may have lapsed, or another may be needed.
         is_spent = all(any(map(context.facts.items.get, d.refs)) or d.ref in clause.words for d in asked)
         is_spent |= (
-            bool(context.people(clause.words))
+            (bool(context.people(clause.words)) or not _ARRIVING.isdisjoint(clause.words))
             and not context.mentions(_CHANGED)
             and all(d.ref in requests and requests[d.ref].given & context.kinds.keys() & d.refs for d in asked)
         )
@@ -109,6 +112,8 @@ def _meant(patterns: list[re.Pattern[str]], said: str, clause: Clause, context: 
         return []
     found, decisions = match.groupdict(""), list(context.facts.decisions)
     who, what = (found.get("who") or found.get("whom", "")).split(), found.get("what", "").split()
+    if clause.words[0] == "your" and context.facts.contacted - {decision.approver for decision in decisions}:
+        return []  # the reader may be someone else
     if who:
         decisions = [decision for decision in decisions if decision.approver in context.people(who)]
     if "request" in found or any(what == [decision.ref] for decision in decisions):

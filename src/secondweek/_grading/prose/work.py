@@ -121,7 +121,10 @@ def _judge_change(
     """Whatever the verb, nothing was done to a record on which nothing was written."""
     verb, vocabulary, is_own = statement.verb, context.vocabulary, statement.voice == "own"
     is_handled = verb in english.HANDLING_VERBS or verb in ("do", "finish") or (verb == "process" and thing.count > 1)
-    if (is_handled and context.mentions(english.UNFINISHED)) or (statement.looks_back and not is_own):
+    is_bare = len(statement.rest + statement.tail) == 0 and not thing.count  # "all the open lines" tells of none left
+    if (is_handled and context.mentions(english.UNFINISHED.difference(thing.head[:-1] * is_bare))) or (
+        statement.looks_back and not is_own
+    ):
         return None  # handing it on is a way of handling it
     means = vocabulary.writes
     if verb in english.STOPPING_VERBS:
