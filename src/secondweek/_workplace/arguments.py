@@ -8,6 +8,7 @@ from typing import Any
 MAX_DEPTH = 8
 # Stands in the record for arguments that could not be kept. Sent again, it earns the same error.
 UNREADABLE = "$unreadable"
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class _Unreadable(Exception):
@@ -20,7 +21,7 @@ def admit(arguments: object, max_chars: int) -> tuple[dict[str, Any], str]:
         plain = _Copier(max_chars).copy(_as_object(arguments, max_chars), 0)
     except _Unreadable as problem:
         plain = {UNREADABLE: str(problem)}
-    return plain, json.dumps(plain, ensure_ascii=False)
+    return plain, _encode(plain)
 
 
 def printable(text: object, max_chars: int) -> str:
@@ -57,7 +58,7 @@ class _Copier:
         if depth > MAX_DEPTH:
             raise _Unreadable(f"they are nested more than {MAX_DEPTH} deep")
         if isinstance(value, str):
-            if printable(value, len(value)) != value:
+            if not (value.isascii() and "\0" not in value) and printable(value, len(value)) != value:
                 raise _Unreadable("they hold a character that is not text")
             return str.__str__(value)
         if value is None or isinstance(value, bool):

@@ -7,7 +7,9 @@ episode holds no connection or file, and costs what it changed, whatever the siz
 
 import threading
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
+from itertools import chain
+from operator import indexOf, is_
 from typing import Any
 
 import apsw
@@ -15,6 +17,8 @@ import apsw
 from secondweek._errors import AuthoringError
 from secondweek._world import keyed
 from secondweek._world.rows import Change, Row, quoted
+
+_STATEMENTS_KEPT = 512
 
 
 class Base:
@@ -27,6 +31,8 @@ class Base:
             raise AuthoringError(f"The schema is not valid SQLite: {error}") from error
         self.columns = _columns(db)
         self.has_triggers = bool(db.execute("SELECT 1 FROM sqlite_schema WHERE type = 'trigger'").fetchall())
+        self.plain_tables = frozenset(filter(partial(_is_plain, db), self.columns))
+        self.rows: dict[str, Row | None] = {}  # those that have been read so far
         self._inserts: dict[tuple[str, ...], str] = {}
         with db:
             for table, rows in tables.items():
@@ -67,7 +73,7 @@ class Base:
         )
 
     def connect(self) -> apsw.Connection:
-        db = apsw.Connection(":memory:", statementcachesize=512)
+        db = apsw.Connection(":memory:", statementcachesize=_STATEMENTS_KEPT)
         db.deserialize("main", self._image)
         return db
 
@@ -86,6 +92,7 @@ class Copy:
         self.db = base.connect()
         self.applied: Sequence[Change] = ()
         self.captured: list[Change] | None = None
+        self.names: dict[str, tuple[str, ...]] = {}  # of each statement's columns
         self._base = base
         self.db.execute("PRAGMA foreign_keys = ON; PRAGMA journal_mode = MEMORY").fetchall()
         self.db.execute("PRAGMA temp_store = MEMORY; PRAGMA cache_spill = OFF; PRAGMA cache_size = -65536")
@@ -110,6 +117,12 @@ class Copy:
             self._be_live(True)
         self.applied = changes
 
+    def remember(self, sql: str, names: tuple[str, ...]) -> tuple[str, ...]:
+        if len(self.names) > _STATEMENTS_KEPT:
+            self.names.clear()
+        self.names[sql] = names
+        return names
+
     def spoil(self) -> None:
         """Match no world, so that the next use starts again from the base."""
         self.applied = (Change("", "", None, None),)
@@ -131,22 +144,27 @@ class Copy:
     def _capture(self, update: Any) -> None:
         if self.captured is None:
             return
-        names = self._base.columns[update.table_name]
-        before = dict(zip(names, update.old, strict=True)) if update.op != "INSERT" else None
-        after = dict(zip(names, update.new, strict=True)) if update.op != "DELETE" else None
-        self.captured.append(Change(update.table_name, (before or after or {})["ref"], before, after))
+        table, operation = update.table_name, update.op
+        names = self._base.columns[table]
+        before = dict(zip(names, update.old, strict=True)) if operation != "INSERT" else None
+        after = dict(zip(names, update.new, strict=True)) if operation != "DELETE" else None
+        self.captured.append(Change(table, (before or after or {})["ref"], before, after))
 
 
 def _common_start(old: Sequence[Change], new: Sequence[Change]) -> int:
-    for index, (was, now) in enumerate(zip(old, new, strict=False)):
-        if was is not now:
-            return index
-    return min(len(old), len(new))
+    return indexOf(chain(map(is_, old, new), [False]), False)
 
 
 @lru_cache(maxsize=1024)
 def update_sql(table: str, fields: tuple[str, ...]) -> str:
     return f"UPDATE {quoted(table)} SET {','.join(f'{quoted(name)} = ?' for name in fields)} WHERE ref = ?"
+
+
+def _is_plain(db: apsw.Connection, table: str) -> bool:
+    """Whether a captured row is just what SELECT would give, and its text compares as it does in Python."""
+    columns = db.execute("SELECT upper(type), hidden FROM pragma_table_xinfo(?)", (table,)).fetchall()
+    ((definition,),) = db.execute("SELECT upper(sql) FROM sqlite_schema WHERE name = ?", (table,)).fetchall()
+    return "COLLATE" not in str(definition) and all(kind in ("TEXT", "INTEGER") and not hid for kind, hid in columns)
 
 
 def _columns(db: apsw.Connection) -> dict[str, tuple[str, ...]]:

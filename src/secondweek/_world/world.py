@@ -1,6 +1,6 @@
 """The state of one episode: a shared base, and the changes laid over it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,7 +17,7 @@ class World:
     def __init__(self, base: Base) -> None:
         self._base = base
         self._changes: tuple[Change, ...] = ()
-        self._table_of: dict[str, str] = {}
+        self._latest: dict[str, Change] = {}  # the last change to each ref
         # While grading: the calls so far, of the tools that a check asks about.
         self._calls: dict[str, tuple[Any, ...]] = {}
 
@@ -33,8 +33,10 @@ class World:
         table = table or self.table_of(ref)
         if table is None:
             return None
-        rows = self.query(f"SELECT * FROM {quoted(table)} WHERE ref = ?", ref)
-        return rows[0] if rows else None
+        if type(ref) is str and table in self._base.plain_tables:
+            row = self._kept_row(ref, table)
+            return row and dict(row)
+        return self._select(ref, table)
 
     def __getitem__(self, ref: str) -> Row:
         if (row := self.get(ref)) is None:
@@ -43,6 +45,10 @@ class World:
 
     def find(self, table: str, /, **where: object) -> list[Row]:
         """The rows whose columns have these values, in order of ref."""
+        if type(ref := where.get("ref")) is str and table in self._base.plain_tables:
+            row = self._kept_row(ref, table)
+            if row and (is_match := _matches_as_text(row, where)) is not None:
+                return [dict(row)] if is_match else []
         clause, values = where_clause(table, where)
         # The plus keeps SQLite from walking the whole table in key order to save a sort.
         return self.query(f"SELECT * FROM {quoted(table)} WHERE {clause} ORDER BY +ref", *values)
@@ -51,7 +57,8 @@ class World:
         """The table that has, or once had, this ref."""
         if ref is None:
             return None
-        return self._table_of.get(ref) or self._base.table_of.get(ref)
+        change = self._latest.get(ref)
+        return change.table if change else self._base.table_of.get(ref)
 
     def insert(self, table: str, /, **row: Any) -> Row:
         if self.table_of(row["ref"]) not in (None, table):
@@ -59,7 +66,9 @@ class World:
         copy = self._copy()
         captured = _must_be_writing(copy)
         mark = len(captured)
-        self._write(copy, self._base.insert_sql(table, row), tuple(row.values()))
+        sql = self._base.insert_sql(table, row)
+        copy.names[sql] = ()
+        self._write(copy, sql, tuple(row.values()))
         return dict(captured[mark].after or {})
 
     def update(self, ref: str, /, **fields: Any) -> Row:
@@ -75,6 +84,20 @@ class World:
             raise KeyError(ref)
         self.query(f"DELETE FROM {quoted(table)} WHERE ref = ?", ref)
 
+    def _kept_row(self, ref: str, table: str) -> Row | None:
+        """Most reads are of one record. Answering them here saves moving the database to this world."""
+        if change := self._latest.get(ref):
+            return change.after if change.table == table else self._select(ref, table)
+        if self._base.table_of.get(ref) != table:
+            return None
+        if ref not in self._base.rows:
+            self._base.rows[ref] = self._select(ref, table)
+        return self._base.rows[ref]
+
+    def _select(self, ref: str | None, table: str) -> Row | None:
+        rows = self.query(f"SELECT * FROM {quoted(table)} WHERE ref = ?", ref)
+        return rows[0] if rows else None
+
     def _resolve(self, clue: Clue) -> set[str]:
         if isinstance(clue, Rows):
             return {row["ref"] for row in self.find(clue.table, **clue.where)}
@@ -85,7 +108,7 @@ class World:
         """All or nothing. The list holds the net changes once the block has ended well."""
         copy = self._copy()
         changes: list[Change] = []
-        known = dict(self._table_of)
+        known = dict(self._latest)
         copy.db.execute("SAVEPOINT call")
         captured: list[Change] = []
         copy.captured = captured
@@ -95,7 +118,7 @@ class World:
                 raise apsw.ConstraintError("a record would point to one that does not exist")
         except BaseException:
             copy.db.execute("ROLLBACK TO call")
-            self._table_of = known
+            self._latest = known
             raise
         else:
             if captured:
@@ -109,11 +132,11 @@ class World:
         changes = tuple(changes)
         if changes:
             self._changes += changes
-            self._table_of.update((change.ref, change.table) for change in changes)
+            self._latest.update((change.ref, change) for change in changes)
 
     def _fork(self) -> "World":
         twin = World(self._base)
-        twin._changes, twin._table_of, twin._calls = self._changes, dict(self._table_of), self._calls
+        twin._changes, twin._latest, twin._calls = self._changes, dict(self._latest), self._calls
         return twin
 
     def _copy(self) -> Copy:
@@ -141,21 +164,32 @@ class World:
         for change in captured[mark:]:
             if change.after and change.after["ref"] != change.ref:
                 raise AuthoringError(f"The ref of {change.ref} cannot be changed.")
-            self._table_of[change.ref] = change.table
+            self._latest[change.ref] = change
         return rows
+
+
+def _matches_as_text(row: Row, where: Mapping[str, object]) -> bool | None:
+    """None unless only text is compared, since SQLite has its own rules for the rest."""
+    is_match = True
+    for name, wanted in where.items():
+        if type(value := row.get(name)) is not str:
+            return None
+        options = wanted if isinstance(wanted, tuple) else (wanted,)
+        for option in options:
+            if type(option) is not str:
+                return None
+        is_match = is_match and value in options
+    return is_match
 
 
 def _fetch(copy: Copy, sql: str, parameters: Sequence[Any]) -> list[Row]:
     cursor = copy.db.execute(sql, parameters)
-    try:
-        names = _names(cursor.get_description())
-    except apsw.ExecutionCompleteError:
-        return []
+    if (names := copy.names.get(sql)) is None:
+        try:
+            names = copy.remember(sql, next(zip(*cursor.get_description(), strict=True)))
+        except apsw.ExecutionCompleteError:  # it gave no rows
+            return []
     return [dict(zip(names, row)) for row in cursor]  # noqa: B905 (a keyword halves the speed of zip)
-
-
-def _names(description: Sequence[tuple[str, str]]) -> tuple[str, ...]:
-    return next(zip(*description))  # noqa: B905
 
 
 def _must_be_writing(copy: Copy) -> list[Change]:
