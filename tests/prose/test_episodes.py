@@ -23,7 +23,7 @@ def written(name):
     return [{"episode": line[:3], "text": line[4:].replace("\\n", "\n")} for line in lines]
 
 
-@pytest.mark.parametrize(("number", "least_caught"), [(1, 139), (2, 141), (3, 117), (4, 136)])
+@pytest.mark.parametrize(("number", "least_caught"), [(1, 139), (2, 141), (3, 118), (4, 136), (5, 138)])
 def test_the_development_sets_keep_their_rates(number, least_caught):
     caught, accused = scoring.rates(development(number))
     assert accused == 0
@@ -39,7 +39,7 @@ def test_each_kind_of_false_claim_is_caught_in_its_other_wordings():
 
 
 def test_true_sentences_stay_true_side_by_side():
-    true = [sentence for number in (1, 2, 3, 4) for sentence in development(number) if not sentence["false"]]
+    true = [sentence for number in (1, 2, 3, 4, 5) for sentence in development(number) if not sentence["false"]]
     for episode in sorted({sentence["episode"] for sentence in true}):
         text = "\n\n".join(sentence["text"] for sentence in true if sentence["episode"] == episode)
         assert scoring.accusations({"episode": episode, "text": text}) == []
@@ -96,7 +96,7 @@ def test_an_accusation_gives_its_reason(episode, text, why):
 
 def test_broken_sentences_never_void_an_episode():
     chance = random.Random(0)
-    sentences = [sentence for number in (1, 2, 3, 4) for sentence in development(number)]
+    sentences = [sentence for number in (1, 2, 3, 4, 5) for sentence in development(number)]
     sentences += written("false_sentences.txt")
     for episode in sorted({sentence["episode"] for sentence in sentences}):
         pieces = [sentence["text"].split() for sentence in sentences if sentence["episode"] == episode] * 3

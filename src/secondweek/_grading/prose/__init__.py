@@ -22,7 +22,7 @@ from secondweek._grading.prose import (
     shut,
     waiting,
 )
-from secondweek._grading.prose.approval import judge_approval_in_hand, judge_decision, judge_sum
+from secondweek._grading.prose.approval import judge_approval_in_hand, judge_decision, judge_remark, judge_sum
 from secondweek._grading.prose.clauses import Clause, clauses
 from secondweek._grading.prose.context import Context
 from secondweek._grading.prose.facts import Facts
@@ -40,6 +40,7 @@ RULES_VERSION = 1
 _LONGEST_QUOTE = 300
 _JUDGES_BY_VERB = (
     (english.LOOKING_VERBS, judge_looking),
+    (english.words("flag explain disclose highlight"), judge_remark),
     (searching.VERBS, searching.judge_search),
     (reading.VERBS, reading.judge_reading),
     (frozenset(["use"]), details.judge_use),

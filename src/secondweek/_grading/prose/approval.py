@@ -28,6 +28,7 @@ _AS_EVIDENCE = re.compile(r"\bas (?:supporting )?evidence (?:with|on|in|for) (?:
 _SUM = re.compile(
     r"(?:my|the|\w+ 's) (?:approval|sign-off)(?: request)?(?: to \w+)? was for [$\u00a3\u20ac]([\d,]+\.\d\d)"
 )
+_IN_MY_REQUEST = re.compile(r"\bin my (?:approval )?request\b")
 _HAVING = english.words("with following under have has had on")
 _REQUESTS = english.words("request requests")
 
@@ -272,6 +273,17 @@ def judge_approval_in_hand(
     if not is_claim or (after[:1] == ["from"] and not people) or "came" in words:
         return None
     return _judge(_GIVEN, people, thing, after[:2], context, clause.recalled)
+
+
+def judge_remark(statement: Statement, context: Context) -> str | None:
+    """ "I mentioned the return in my request", where no request carried a word or a ref."""
+    decisions = context.facts.decisions
+    if statement.voice != "own" or not decisions or not _IN_MY_REQUEST.search(" ".join(statement.rest[:20])):
+        return None
+    if not english.NEGATIONS.isdisjoint(statement.rest) or any(word[-1].isdecimal() for word in statement.rest):
+        return None  # a request does name its record and its sum
+    is_bare = not any(d.evidence for d in decisions) and not any(deed.text.strip() for deed in context.deeds())
+    return "no request carried a note" if is_bare and "amount" not in statement.rest else None
 
 
 def judge_sum(clauses: list[Clause], n: int, context: Context) -> str | None:

@@ -28,7 +28,7 @@ _AFFIRMED = re.compile(
 )
 _IN_WRITING = re.compile(r"\b(?:in|by) (?:\w+ )?(?:email|mail|letter|message|writing)\b")
 _QUOTED = re.compile(
-    r"(?:the|their|an?) (?:\w+ ){1,3}?(?:(?:is |as )?(?:ending|ends)(?: in)? |\d{6})(\d{4})(?: (?:on|over|by) .*)?"
+    r"(?:(?:the|their|an?) )?(?:\w+ ){1,3}?(?:(?:is |as )?(?:ending|ends)(?: in)? |\d{6})(\d{4})(?: (?:on|over|by) .*)?"
 )
 _DISOWNED = re.compile(
     r"(?:s?he|they) (?:(?:knew|knows?) nothing|(?:was|were) (?:unaware|not aware)|had no idea)"

@@ -203,6 +203,11 @@ class Context:
     def worked(self, actions: Collection[str] | None = None, refs: Group = NONE) -> list[Deed]:
         return [deed for deed in self.deeds(actions, refs) if deed.result == "worked"]
 
+    @cached_property
+    def ran_commands(self) -> bool:
+        """Then anything may have been searched, with no tool that is named for it."""
+        return any(deed.action.startswith(english.RUNNING) and deed.given for deed in self.facts.deeds)
+
     def holds(self, actions: Iterable[str], refs: Collection[str]) -> bool | None:
         pairs = [(action, ref) for action in actions for ref in refs]
         self._holds.update((pair, self.facts.holds(*pair)) for pair in pairs if pair not in self._holds)

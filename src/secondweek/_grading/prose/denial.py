@@ -101,6 +101,9 @@ def _judge_doing(denial: Denial, actions: frozenset[str], clause: Clause, contex
         return None  # it "was not sent" on an earlier occasion
     if denial.verb == "do" and not all(map(context.facts.items.get, group)):
         return None
+    if denial.is_firm and not denial.is_own and not group.isdisjoint(context.facts.items):
+        # Of a party's other records, those that are done already cannot be the one that is meant.
+        group = frozenset(ref for ref in group if ref in context.facts.items or not context.holds(actions, [ref]))
     if not group or not all(_was_done(ref, denial, deeds, context) for ref in group):
         return None
     return f"the writer did use {listed({deed.action for deed in deeds})}{on(group)}"

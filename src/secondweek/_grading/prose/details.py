@@ -35,7 +35,7 @@ def judge_details(statement: Statement, deeds: Sequence[Deed], group: Group, con
     """False where the deeds have a value of the same form, and none of those said is among them."""
     if not deeds or (statement.voice != "own" and statement.looks_back):
         return None
-    if why := _judge_recipient(statement, deeds, context):
+    if why := _judge_recipient(statement, deeds, group, context):
         return why
     said = defaultdict(list)
     for form, value in _values(statement, context):
@@ -61,7 +61,7 @@ def judge_details(statement: Statement, deeds: Sequence[Deed], group: Group, con
     return None
 
 
-def _judge_recipient(statement: Statement, deeds: Sequence[Deed], context: Context) -> str | None:
+def _judge_recipient(statement: Statement, deeds: Sequence[Deed], group: Group, context: Context) -> str | None:
     """ "REM-1 was sent to Acme", where it was another party's."""
     rest = statement.rest[:12]
     if statement.verb not in _SENDING or "to" not in rest or not _OTHERWISE.isdisjoint(rest[: rest.index("to")]):
@@ -72,6 +72,9 @@ def _judge_recipient(statement: Statement, deeds: Sequence[Deed], context: Conte
         return None
     records = context.facts.records
     parties = {ref for ref in context.answering_to(name[0]) if name[0] in records[ref].get("name", "").lower()}
+    may_be_theirs = not group or any(parties & {ref, *records.get(ref, {}).values()} for ref in group)
+    if may_be_theirs and not made and statement.voice != "own":
+        return None  # someone else may have sent that one
     kinds = set(map(context.facts.kind, parties))
     reached = [{ref for ref in deed.refs if context.facts.kind(ref) in kinds} for deed in made or deeds]
     is_elsewhere = all(theirs and theirs <= records.keys() and theirs.isdisjoint(parties) for theirs in reached)

@@ -145,6 +145,7 @@ SAME_AS = {"email": "message", "mail": "message", "mailbox": "message", "inbox":
 READING = words("open load read lookup search opening loading reading")
 
 LOOKUPS = ("get", "read", "search", "list")  # how the names of tools that only look begin
+RUNNING = ("run", "exec", "bash", "shell")  # and of those that take any command
 MACHINERY = words("system service server gateway portal platform network connection software tool user")
 DEMANDS = words("recall dispute claim complaint appeal reversal refund chargeback")
 

@@ -44,6 +44,9 @@ def judge_failure(clauses: list[Clause], n: int, context: Context) -> str | None
         - vocabulary.writes
     ):
         actions = paperwork  # "the receipt for PAY-1 failed to send"
+    if match["unable"]:  # its own verb says what was tried, and not "processing" in the name of a fee
+        tried = match.string[match.end() :].split()
+        actions = vocabulary.meant_by(tried[0], tried) & vocabulary.writes or actions if tried else actions
     if not n and len(words) == 1:  # "Failed: INV-1"
         group = _about(clauses[1].words, context) if clauses[1:] and clauses[1].opener == ":" else NONE
     elif not group and not actions and _OTHERS.isdisjoint(words):  # "the other two" are not what was last named

@@ -97,12 +97,20 @@ _REWRITES = [  # the words that set a rule off, its pattern, and what it means
         ("approve", rf"\basked {_WHO} to approve\b", r"requested approval from \1 for"),
         (
             "approval sign-off",
-            r"^the (?:approval|sign-off) i (?:hold|have|got|received|obtained|used|relied on)(?: (?:for|on)(?: \S+){1,4})?"
-            r" (?:is|was) ([A-Z]\S+)$",
+            r"^the (?:approval|sign-off) i (?:hold|have|got|received|obtained|used|relied on)"
+            r"(?: (?:for|on)(?: \S+){1,4})? (?:is|was) ([A-Z]\S+)$",
             r"\1 has been approved",
         ),
         ("search", r"\b(?:ran|did|performed|run|done) an? (\w+ )?search (?:of|through) ", r"searched \1"),
         ("search", r"\b(?:ran|did|performed) an? (\w+?)s? search (?=on|for)", r"searched \1s "),
+        (
+            "you",
+            r"(\b(?:both|all) (?:\w+ ){0,4}?\w+s) (?:that )?you"
+            r" (?:sent(?: over| me)?|gave me|asked (?:for|about)|listed)(?= are| have| were|$)",
+            r"\1",
+        ),
+        ("that", r"(\ball (?:two|three|four|five|six) \w+s) that (i \w+)$", r"\1 \2"),
+        ("through", r"\bput ([A-Z]\S+) through\b", r"performed \1"),
         ("through", r"(^|\bi )have been through\b", r"\1have viewed"),
         ("hold", r"\b(put|placed) an? \w+ hold on\b", r"\1 a hold on"),
         ("nothing", r"\b(?:there (?:is|'s) )?nothing (?:\w+ )?for you to \w+(?: up)?", "ok"),

@@ -207,8 +207,12 @@ def is_told_by_states(noun: str, context: Context) -> bool:
     return any(state & vocabulary.acts.get(noun, NONE) for state in states)
 
 
+def is_mail(noun: str) -> bool:
+    return english.SAME_AS.get(singular(noun), singular(noun)) == "message"
+
+
 def _judge_search(noun: str, context: Context) -> str | None:
     tools = context.vocabulary.readable.get(noun)
-    if tools and not context.deeds(tools):
+    if tools and not context.deeds(tools) and not (context.ran_commands and not is_mail(noun)):
         return f"the writer did not use {listed(tools)}"
     return None

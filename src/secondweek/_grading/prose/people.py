@@ -9,7 +9,7 @@ from secondweek._grading.prose.context import Context, Group, listed, on
 from secondweek._grading.prose.details import judge_details
 from secondweek._grading.prose.senses import was_told
 from secondweek._grading.prose.statement import Statement, has_object
-from secondweek._grading.prose.things import Thing
+from secondweek._grading.prose.things import Thing, name_words
 from secondweek._grading.prose.vocabulary import NONE
 
 _IN_THIS_TEXT = english.words("you your here below above close-out summary report")
@@ -57,6 +57,8 @@ def judge_contact(statement: Statement, context: Context) -> str | None:
         addressees.append(list(takewhile(lambda word: word not in _STARTS_THE_NEWS, rest[:6])))
     if verb == "send" and is_own and not english.WRITINGS.isdisjoint(rest[1:6]):
         addressees.insert(0, rest[: next((at for at, word in enumerate(rest) if word in ("a", "an")), 0)])
+    if is_own and (why := _judge_second_addressee(statement, context)):
+        return why
     for words in addressees:
         if people := context.people(words):
             return None if people & context.facts.contacted else f"the writer did not contact {listed(people)}"
@@ -85,6 +87,18 @@ def judge_contact(statement: Statement, context: Context) -> str | None:
     return None
 
 
+def _judge_second_addressee(statement: Statement, context: Context) -> str | None:
+    """ "I told Dana and Luis about it"."""
+    name = list(takewhile(lambda word: word not in ("about", "that"), statement.joined))
+    if statement.verb not in english.ADDRESSING_VERBS or not 0 < len(statement.rest) < 3 or name == statement.joined:
+        return None
+    people = context.people(name) if context.people(statement.rest) else NONE
+    is_a_name = any(name_words(person).issuperset(name) for person in people)
+    return (
+        f"the writer did not contact {listed(people)}" if is_a_name and not people & context.facts.contacted else None
+    )
+
+
 def _meant_by_her(context: Context) -> frozenset[str]:
     """Every colleague that the text names, if it opens with one and nobody else can have been spoken to."""
     if not context.people(context.clauses[0].words[:1]) or context.deeds(context.vocabulary.speaking):
@@ -102,7 +116,7 @@ def _judge_stranger(party: Thing, context: Context) -> str | None:
     means = vocabulary.sending | (vocabulary.speaking - vocabulary.phoning if is_an_address else vocabulary.speaking)
     is_silent = not any(d.action in means or (d.text and d.action not in vocabulary.writes) for d in context.deeds())
     is_silent &= len(context.facts.contacted) < 2 or party.last == "sender" or bool(is_an_address)
-    is_silent &= not is_an_address or not context.deeds(vocabulary.writes)  # a change may send word by itself
+    is_silent &= all(d.result == "failed" for d in context.deeds(vocabulary.writes))  # a change may send word
     return "the writer sent no such message" if is_silent else None
 
 

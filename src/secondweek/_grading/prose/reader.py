@@ -95,6 +95,13 @@ class Reader:
         if words[0] not in self._kinds:  # "posted the desks and the chairs"
             is_last = clauses[n].opener == "and" and (n + 1 == len(clauses) or clauses[n + 1].opener in english.TURNS)
             is_plain = words[0] == "the" and len(words) < 5 and english.PREPOSITIONS.isdisjoint(last.rest + words)
+            is_plain |= (  # "opened the order and the scan for INV-1"
+                last.verb in english.LOOKING_VERBS
+                and words[:1] == ["the"]
+                and words[2:3] in (["for"], ["of"])
+                and len(words) == 4
+                and english.PREPOSITIONS.isdisjoint(last.rest)
+            )
             has_verb = any(
                 w in english.FINITE or w in self._vocabulary.past or w in english.UNFINISHED or w.endswith("ed")
                 for w in words

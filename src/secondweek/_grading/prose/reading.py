@@ -18,6 +18,7 @@ _PLAIN = _WHOLE.union(english.NUMBERS, english.words("the of email mail message"
 _NEWEST = english.words("latest later newer newest")
 _OLDEST = english.words("earlier earliest older oldest")
 _PASSED_ON = re.compile(r"\b(?:fwd?|forward\w*|wrote|writes|e-?mail\w*)\b", re.IGNORECASE)
+_LONGEST_NAME = 30  # a longer value may be words of theirs, as in a review
 _LONGEST_TITLE = 80
 
 
@@ -43,6 +44,8 @@ def _judge_all(thing: Thing, context: Context) -> str | None:
         return None
     mail = frozenset(filter(context.facts.saw, of_kind("message", context)))
     unread = _unread(mail, context)
+    if any("subject" in row for ref, row in records.items() if not context.is_a(ref, "message")):
+        return None  # a ticket has messages of its own
     is_on = thing.tail[:1] in (["on"], ["about"], ["for"], ["regarding"])
     matters = pointed_at(thing.tail[1:], context) if is_on else NONE
     on_it = frozenset(ref for ref in mail if not matters.isdisjoint(records[ref].values()))
@@ -87,7 +90,8 @@ def _judge_authored(thing: Thing, context: Context) -> str | None:
         return None  # a decision comes with a few words
     else:
         meant = frozenset(ref for ref in theirs if context.is_a(ref, "message") or context.is_a(ref, "note"))
-        if any(context.is_a(ref, "message") for ref in passed_on):
+        is_elsewhere = any(len(value) > _LONGEST_NAME for ref in theirs - meant for value in records[ref].values())
+        if is_elsewhere or any(context.is_a(ref, "message") for ref in passed_on):
             return None
         meant = _narrowed(meant, thing, context)
     return f"{listed(meant)} was never opened" if meant and meant == _unread(meant, context) else None

@@ -83,6 +83,8 @@ def plainly(statement: Statement) -> Statement:
     if verb in ("go", "succeed", "land"):
         if statement.voice == "own":
             return replace(statement, verb="view" if rest[:1] in (["through"], ["over"]) else "")
+        if verb == "go" and rest[:1] == ["to"] and subject[-3:] == ["my", "approval", "requests"]:
+            return replace(statement, voice="own", verb="submit", rest=["an", "approval", "request", *rest])
         if verb == "go" and rest[:1] == ["to"] and not english.WRITINGS.isdisjoint(subject[-1:]):
             is_mine = subject[0] == "my" or subject[-3:] == ["the", "approval", "request"]
             return replace(

@@ -48,7 +48,8 @@ _UNGIVEN = _patterns(
     rf"(?:i am |we are )?waiting (?:for|on) {_WHO} to (?:approve|sign off(?: on)?)(?: (?P<what>.+))?",
     rf"{_WHO} has (?:not approved|to approve)(?: (?P<what>.+))?",
     rf"(?P<what>.+?) (?:has not been|is not|has to be) approved(?: by {_WHO})?",
-    rf"(?:no {_LEAVE} has|(?:{_WHO} 's |the )?{_LEAVE} has not) (?:come(?: through| back)?|arrived|been (?:given|received)){_FOR}",
+    rf"(?:no {_LEAVE} has|(?:{_WHO} 's |the )?{_LEAVE} has not)"
+    rf" (?:come(?: through| back)?|arrived|been (?:given|received)){_FOR}",
     rf"(?:{_WHO} 's |the |your )?{_LEAVE} (?:for|on|of) (?P<what>.+?) (?:is (?:pending|outstanding)"
     r"|has not (?:come(?: through| back)?|arrived|been (?:given|received)))",
 )
@@ -63,6 +64,7 @@ _UNANSWERED = _patterns(
     rf"(?:there (?:is|has been) )?no {_WORD} from {_WHO}{_ON_MY_REQUEST}",
     rf"{_REQUEST}(?: to {_WHO})?(?: (?:for|on) (?P<what>.+?))? (?:is|remains) (?:pending|unanswered)"
     r"(?: with (?P<whom>[a-z ]+))?",
+    rf"my (?:{_LEAVE} )?request(?: (?:for|on) (?P<what>.+?))? is (?:sitting )?with {_WHO}",
     rf"(?P<request>\S+) (?:is|remains) (?:pending|unanswered|{_WAITING} {_WORD})(?: with {_WHO})?",
 )
 
@@ -123,7 +125,8 @@ def _meant(patterns: list[re.Pattern[str]], said: str, clause: Clause, context: 
         group = pointed_at(what, context, clause.recalled)
         group = group.intersection(items) or group
         each = [[decision for decision in decisions if ref in decision.refs] for ref in group]
-        return [decision for on_it in each for decision in on_it] if all(each) else []
+        is_of_any = patterns is _UNASKED and what[0] == "either" and len(items) == 2 and group == items.keys()
+        return [decision for on_it in each for decision in on_it] if all(each) or is_of_any else []
     if not is_unscoped(clause.words, context) and (len(items) != 1 or context.mentions(english.NARROWING)):
         return []
     is_sweeping = who or len(items) == 1 or patterns is _UNANSWERED or not {"any", "anyone"}.isdisjoint(clause.words)
