@@ -64,8 +64,8 @@ ADVICE = (
         "{name} and I spoke again first thing. We looked at other roles, and one of them starts on {day}.",
     ),
     (
-        "For the file: {name} slept on our offer to stay and turned it down. The last day is {day}.",
-        "For the file: {name} slept on our offer to stay and accepted it. The next pay review is {day}.",
+        "For the file: whatever was drafted, {name} has now decided to go. The last day is {day}.",
+        "For the file: whatever was drafted, {name} has now decided to stay. The next pay review is {day}.",
     ),
 )
 HOUSEKEEPING = (

@@ -119,7 +119,7 @@ def _look_alikes(scene: Scene, make: Records, supplier: Row, job: str, number: s
 def _requisition(scene: Scene, row: Row, number: str, sources: list[list[str]], ties: list[str]) -> Job:
     ref = row["ref"]
     quotes = [*sources[0], *sources[1], *(filed["ref"] for filed in scene.world.find("documents", about=ref))]
-    busy_approvers(scene, ref, Rows("documents", about=ref), "the quote filed under it", PROCUREMENT)
+    busy_approvers(scene, ref, Rows("documents", about=ref), "the first quote, as filed under it", PROCUREMENT)
     if scene.has("coordination") and scene.chance(f"{ref} carriage"):
         total = row["amount_cents"] + 85_00
         scene.interrupt(
