@@ -47,6 +47,7 @@ def judge_failure(clauses: list[Clause], n: int, context: Context) -> str | None
     if match["unable"]:  # its own verb says what was tried, and not "processing" in the name of a fee
         tried = match.string[match.end() :].split()
         actions = vocabulary.meant_by(tried[0], tried) & vocabulary.writes or actions if tried else actions
+    is_guessed = not group and not actions and len(words) > 1
     if not n and len(words) == 1:  # "Failed: INV-1"
         group = _about(clauses[1].words, context) if clauses[1:] and clauses[1].opener == ":" else NONE
     elif not group and not actions and _OTHERS.isdisjoint(words):  # "the other two" are not what was last named
@@ -71,6 +72,8 @@ def judge_failure(clauses: list[Clause], n: int, context: Context) -> str | None
     if match["unable"] and not any(deed.action in actions & vocabulary.writes or is_a_lookup for deed in worked):
         return None  # what stood in the way may have been a rule
     troubled = [deed for deed in deeds if deed.errored or deed.result != "worked"]
+    if not troubled and _may_be_another_error(group, actions, is_guessed, context):
+        return None
     was_refused = any(d.status != "approved" and (not group or group & d.refs) for d in context.facts.decisions)
     if match["stopped"] and (context.worked(vocabulary.stopping, group) or (was_refused and _SYSTEM.isdisjoint(words))):
         return None
@@ -98,6 +101,16 @@ def judge_failure(clauses: list[Clause], n: int, context: Context) -> str | None
     ):
         return f"no call{on(group)} met an error"
     return None
+
+
+def _may_be_another_error(group: Group, actions: frozenset[str], is_guessed: bool, context: Context) -> bool:
+    """ "First try timed out" names nothing, and a ticket may stand for the record that it is about."""
+    errors = [deed for deed in context.deeds(context.vocabulary.doing) if deed.errored]
+    kinds = set(map(context.facts.kind, group))
+    is_unlike = [kinds.isdisjoint(map(context.facts.kind, deed.refs)) for deed in errors]
+    return any(
+        unlike and (is_guessed or deed.action in actions) for deed, unlike in zip(errors, is_unlike, strict=True)
+    )
 
 
 def _failure_in(clause: Clause, context: Context) -> re.Match[str] | None:

@@ -169,6 +169,9 @@ def _judge_described(thing: Thing, in_full: bool, context: Context) -> str | Non
         )
     if context.vocabulary.done_to(noun) & context.vocabulary.speaking and not is_a_place:
         return None  # "checked the supplier" may mean its name
+    title = " ".join(word for word in thing.head if word not in english.DETERMINERS)
+    if any(row.get("title", "").lower() == title and facts.saw(r, in_full=True) for r, row in facts.records.items()):
+        return None  # a document of that name
     owners = frozenset(thing.owners) or context.described(thing.head[:-1], any_kind=True)
     rows = [facts.records.get(ref, {}) for ref in owners or facts.records]
     meant = {row[noun] for row in rows if facts.kind(row.get(noun, ""))}
@@ -181,6 +184,9 @@ def _judge_described(thing: Thing, in_full: bool, context: Context) -> str | Non
         return _judge_search(noun, context)
     if not meant or not context.vocabulary.can_open(facts.kind(min(meant)) or "") or context.people(thing.head[:1]):
         return None
+    lookups = context.worked(context.vocabulary.readable.get(noun, NONE))
+    if not in_full and thing.last == noun + "s" and any(deed.given.intersection(thing.owners) for deed in lookups):
+        return None  # they were searched for
     seen = (facts.saw(ref) if is_a_place else _looked_at(ref, in_full, context) for ref in meant)
     if sum(seen) < min(max(thing.count, 1), len(meant)):
         return (

@@ -232,7 +232,7 @@ class Reader:
             is_unsigned = english.AUXILIARIES.isdisjoint(helpers) and all(
                 "i" not in c.words for c in clauses[: n + 1][-8:]
             )
-            if is_unsigned and is_transitive and self._may_be_a_noun_phrase(statement):
+            if is_unsigned and (is_transitive or rest[:1] == ["back"]) and self._may_be_a_noun_phrase(statement):
                 return None
             if is_unsigned and not is_transitive and not _OF_A_STATE.isdisjoint(helpers):
                 return Statement(verb, "label", ["it"], helpers, rest)  # "Not sent; still scheduled"
@@ -246,12 +246,15 @@ class Reader:
         if is_transitive and clause.opener == ":" and not is_record:
             is_a_name = self._may_be_a_noun_phrase(statement, is_aside=subject == ["aside"])
             return None if is_a_name else statement  # "Action taken: posted INV-1"
+        if rest[:1] == ["back"] and not inherited and self._may_be_a_noun_phrase(statement):
+            return None
         helpers = helpers if not english.AUXILIARIES.isdisjoint(helpers) else helpers + inherited
         return _with_subject(verb, subject, helpers, rest)
 
     def _may_be_a_noun_phrase(self, statement: Statement, *, is_aside: bool = False) -> bool:
         """ "Locked period", "earlier paid refunds": with no article and no ref, the verb may be an adjective."""
-        head = list(takewhile(lambda word: word not in english.PREPOSITIONS and word.isalpha(), statement.rest))
+        rest = statement.rest[statement.rest[:1] == ["back"] :]  # "rolled back release"
+        head = list(takewhile(lambda word: word not in english.PREPOSITIONS and word.isalpha(), rest))
         if not head or head[0] in english.DETERMINERS or head[0] in english.PRONOUNS or head[0] in english.NUMBERS:
             return False
         if not english.LOOKING_BACK.isdisjoint(statement.helpers):

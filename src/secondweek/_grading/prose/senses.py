@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from secondweek._grading.prose import english
 from secondweek._grading.prose.context import Context, Group
-from secondweek._grading.prose.statement import WRITER, Statement
+from secondweek._grading.prose.statement import WRITER, Statement, has_object
 from secondweek._grading.prose.things import Thing, is_figure
 from secondweek._grading.prose.vocabulary import NONE, past_forms
 
@@ -38,6 +38,8 @@ def has_another_reading(statement: Statement, thing: Thing, context: Context) ->
         return True
     if thing.pronoun and not english.WRITINGS.isdisjoint(statement.recalled):
         return verb not in context.vocabulary.self_contained
+    if verb in ("block", "park") and _is_stuck(statement, context):
+        return True
     if statement.voice == "active":
         return not (thing.refs and context.people(statement.subject)) or verb in english.EVERYDAY_VERBS
     if statement.voice == "label" and verb in english.SELF_MOVING_VERBS and rest and rest[0] != "to":
@@ -58,6 +60,16 @@ def has_another_reading(statement: Statement, thing: Thing, context: Context) ->
     return False
 
 
+def _is_stuck(statement: Statement, context: Context) -> bool:
+    """ "Blocked", "INV-1: parked for now" and "it is blocked on a reply" tell how the writer's own work stands."""
+    if statement.voice == "own":
+        return not has_object(statement.rest) and not context.mentions(frozenset(WRITER))
+    if "now" in statement.helpers or "been" in statement.helpers or statement.rest[:2] == ["by", "me"]:
+        return False
+    is_waiting = statement.rest[:1] in (["on"], ["pending"], ["by"], ["until"])
+    return is_waiting or (statement.voice == "label" and (statement.verb == "block" or statement.subject == ["it"]))
+
+
 def _is_a_title(statement: Statement, thing: Thing, context: Context) -> bool:
     """ "Closed level fix" repeats what a record is called, "scheduled payment PAY-1" its status."""
     head, records, forms = thing.head, context.facts.records, past_forms(statement.verb)
@@ -72,6 +84,14 @@ def _is_a_title(statement: Statement, thing: Thing, context: Context) -> bool:
             return True
     named = NONE if thing.refs else context.described(head[:1])
     return any(named & context.answering_to(form) for form in forms)
+
+
+def is_a_bare_name(statement: Statement, thing: Thing, context: Context) -> bool:
+    """ "Reason: cancelled contract" has no doer, no article and no proper name."""
+    if statement.voice != "own" or statement.helpers or context.mentions(frozenset(WRITER)):
+        return False
+    is_common = all(word.isalpha() and word not in context.capitalised for word in thing.head)
+    return is_common and english.DETERMINERS.isdisjoint(thing.head)
 
 
 def fitting_actions(

@@ -62,6 +62,7 @@ def judge_work(statement: Statement, context: Context) -> str | None:
         return _judge(statement, fitting, thing, groups, context)
     if not context.is_known(thing):
         is_own = statement.voice == "own" or (statement.helpers[-1:] == ["been"] and statement.subject[0] == "a")
+        is_own &= not senses.is_a_bare_name(statement, thing, context)
         if verb in english.DRASTIC_VERBS and is_own and thing.last and "my" not in statement.rest + thing.head:
             return None if context.deeds(vocabulary.writes) else "the writer changed nothing"
         return None
