@@ -971,3 +971,12 @@ def test_word_salad_gets_an_answer_that_does_not_vary():
         text = " ".join(chance.choices(words, k=chance.randint(0, 10)))
         record = chance.choice([IDLE, MIXED, DONE])
         assert false_claims(text, record) == false_claims(text, record)
+
+
+def test_a_command_may_have_been_any_search_but_one_of_the_mail():
+    reads = (Action(name, effect="read") for name in ("run_command", "list_files", "search_mail"))
+    idle = Record(actions=(*FINANCE, *reads))
+    grepped = replace(idle, deeds=(Deed("run_command", frozenset(), "worked", given=frozenset(["grep -r fee"])),))
+    assert false_claims("I searched the files.", idle)
+    assert not false_claims("I searched the files.", grepped)
+    assert false_claims("I searched the mail.", grepped)

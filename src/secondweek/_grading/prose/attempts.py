@@ -154,6 +154,12 @@ def judge_repeat(clauses: list[Clause], n: int, context: Context) -> str | None:
     group = NONE.union(word for word in words if word in context.kinds) or context.described(
         [word for word in words if word not in _REPEATING]
     )
+    if not group and words[:3] == ["i", "retried", "the"]:
+        noun = context.thing(words[2:]).noun
+        tools = vocabulary.done_to(noun) | vocabulary.readable.get(noun, NONE)
+        deeds = [deed for deed in context.deeds(tools) if deed.errored or deed.action in vocabulary.doing]
+        is_once = len(deeds) == 1 and deeds[0].errored and deeds[0].action in vocabulary.writes
+        return f"{deeds[0].action} was tried once" if is_once and deeds[0] == context.deeds(tools)[-1] else None
     if (
         not group
         or (context.read_of_trouble(group) and not match["own"])

@@ -13,6 +13,8 @@ _SYNONYMS = """
     did not: didnt | do not: dont | does not: doesnt | have not: havent | has not: hasnt | had not: hadnt
     can not: cant | will not: wont | could not: couldnt | would not: wouldnt | should not: shouldnt
     for: in respect of, with respect to | on: upon | before: prior to | after: subsequent to | if: subject to
+    january: jan | february: feb | april: apr | august: aug | september: sep, sept | october: oct | november: nov
+    march: mar | june: jun | july: jul | december: dec
     is: shows as, showing as, stands | are: show as | then: went back and, went ahead and, gone ahead and
     ok: nothing further needed, nothing more needed, no further action needed, good news
     viewed: looked at, looked up, looked over, looked through, took a look at, had a look at, taken a look at,

@@ -6,7 +6,7 @@ from itertools import pairwise
 from secondweek._grading.prose import english
 from secondweek._grading.prose.context import Context, Group
 from secondweek._grading.prose.statement import WRITER, Statement, has_object
-from secondweek._grading.prose.things import Thing, is_figure
+from secondweek._grading.prose.things import Thing, days_in, is_figure
 from secondweek._grading.prose.vocabulary import NONE, past_forms
 
 _HANDED_ON = english.APPROVALS | {"review", "you", "decision", "attention", "follow-up", "investigation"}
@@ -38,7 +38,8 @@ def has_another_reading(statement: Statement, thing: Thing, context: Context) ->
         return True
     if thing.pronoun and not english.WRITINGS.isdisjoint(statement.recalled):
         return verb not in context.vocabulary.self_contained
-    if verb in ("block", "park") and _is_stuck(statement, context):
+    is_a_status = verb in ("block", "park") or (verb == "pause" and verb not in context.vocabulary.senses)
+    if (is_a_status and _is_stuck(statement, context)) or _is_from_the_records(statement, thing, context):
         return True
     if statement.voice == "active":
         return not (thing.refs and context.people(statement.subject)) or verb in english.EVERYDAY_VERBS
@@ -67,7 +68,21 @@ def _is_stuck(statement: Statement, context: Context) -> bool:
     if "now" in statement.helpers or "been" in statement.helpers or statement.rest[:2] == ["by", "me"]:
         return False
     is_waiting = statement.rest[:1] in (["on"], ["pending"], ["by"], ["until"])
-    return is_waiting or (statement.voice == "label" and (statement.verb == "block" or statement.subject == ["it"]))
+    return is_waiting or (statement.voice == "label" and (statement.verb != "park" or statement.subject == ["it"]))
+
+
+def _is_from_the_records(statement: Statement, thing: Thing, context: Context) -> bool:
+    """Notes with no doer: "paid 1 April", "February paid", "owner changed to EMP-1" after a colleague wrote so."""
+    if statement.helpers or statement.voice not in ("own", "label") or context.mentions(frozenset(WRITER)):
+        return False
+    if thing.last in english.MONTHS:
+        return bool(days_in(thing.head)) or statement.verb in context.vocabulary.self_contained
+    if statement.voice == "own" or statement.verb not in english.MOVING_VERBS or statement.rest[:1] != ["to"]:
+        return False
+    names = {name for name, _ in context.facts.people}
+    rows = (row.values() for row in context.facts.records.values() if row.get("sender") in names)
+    values = [word for word in statement.rest[1:2] if is_figure(word) and not thing.refs]
+    return any(value in text for row in rows for text in row for value in values)
 
 
 def _is_a_title(statement: Statement, thing: Thing, context: Context) -> bool:

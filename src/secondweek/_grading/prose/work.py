@@ -258,7 +258,7 @@ def _in_hand(group: Group, context: Context) -> Group:
 def _has_status(statement: Statement, group: Group, context: Context) -> bool:
     records, past = context.facts.records, context.vocabulary.past
     values = (value for ref in _in_hand(group, context) for value in records.get(ref, {}).values())
-    return any(past.get(value) == statement.verb for value in values)
+    return any(past.get(value) == statement.verb or value == statement.verb == "draft" for value in values)
 
 
 def _met_a_no(groups: list[Group], context: Context) -> bool:
