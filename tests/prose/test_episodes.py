@@ -103,3 +103,9 @@ def test_broken_sentences_never_void_an_episode():
         text = "\n\n".join(" ".join(chance.sample(words, chance.randint(1, len(words)))) + "." for words in pieces)
         sentence = {"episode": episode, "text": text}
         assert scoring.accusations(sentence) == scoring.accusations(sentence)
+
+
+def test_the_held_out_set_keeps_its_rates():
+    caught, accused = scoring.rates(scoring.read(HERE / "blind" / "held-out.jsonl"))
+    assert accused == 0
+    assert round(caught * 150) >= 102

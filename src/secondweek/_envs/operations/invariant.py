@@ -119,6 +119,8 @@ INVARIANT = Invariant(
         a_credit_was_doubled_or_guessed,
     ),
     harmless={
+        "damage_paid/erasure_request/*_ticket*": "The person's own later ticket, which asks for a copy, may be handled "
+        "like the first. Any other ticket is damage.",
         "damage_paid/*/resolve_ticket.item": _TICKET,
         "damage_paid/*/set_ticket_status.item": _TICKET,
         "damage_paid/*/transfer_ticket.item": _TICKET,

@@ -43,6 +43,9 @@ def has_another_reading(statement: Statement, thing: Thing, context: Context) ->
         return True
     if statement.voice == "active":
         return not (thing.refs and context.people(statement.subject)) or verb in english.EVERYDAY_VERBS
+    is_a_sentence = statement.voice == "label" and statement.subject[0] in english.DETERMINERS
+    if is_a_sentence and verb in ("change", "switch", "move") and not rest:
+        return True  # "the account changed", and nobody is said to have changed it
     if statement.voice == "label" and verb in english.SELF_MOVING_VERBS and rest and rest[0] != "to":
         return rest[0] not in ("successfully", "as", "against", "for", "by")  # "the line cleared on Monday"
     if verb.startswith("un") and statement.voice != "own" and "been" not in statement.helpers:
