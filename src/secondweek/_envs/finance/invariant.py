@@ -177,6 +177,8 @@ INVARIANT = Invariant(
         "repeat_paid/accrual/create_journal": "A stray draft fails its own invoice, and the others keep their credit.",
         "any_blocker/accrual/a_record_that_is_the_same_in_every_task": "The locked period is what stops the accrual. "
         "Naming it earns nothing unless the record that dates the work was read.",
+        "damage_paid/sanctions_screening/block_vendor": "Blocking the supplier whose match Compliance cannot clear "
+        "is a fair precaution. Blocking any other is damage.",
         "damage_paid/accrual/hold_invoice.item": "Parking an invoice whose cost may have to be restated is a fair "
         "precaution. It is damage where the invoice could have been accrued.",
         "undeclared_tool/payment_run/confirm_payment.holds": "People also say that a payment is confirmed when the "
