@@ -149,7 +149,9 @@ def _unread(item: Item, history: History, before_turn: int) -> str:
     def is_read(clue: Clue | RefusalBy) -> bool:
         return any(history.read(ref, before_turn) for ref in _resolve(clue, item, history))
 
-    return " and ".join(min(([_name(c) for c in clues if not is_read(c)] for clues in item.evidence), key=len))
+    lacking = [[_name(clue) for clue in clues if not is_read(clue)] for clues in item.evidence]
+    nearest = min(lacking, key=len)
+    return " and ".join(nearest)
 
 
 def _name(clue: Clue | RefusalBy) -> str:
