@@ -26,6 +26,8 @@ def load(name: str | os.PathLike[str]) -> Environment:
     if isinstance(name, str) and (found := _installed(spec)) is not None:
         return found
     path, attribute = split_spec(spec)
+    if os.sep in spec and not path.exists():
+        raise SecondweekError(f"There is no environment at {path}. If it has moved, give its new path.")
     if not spec or not path.exists():
         raise SecondweekError(f"No environment is called {spec!r}. Give a path, or one of: {', '.join(installed())}.")
     module = import_path(_inside_project(path))
@@ -81,7 +83,9 @@ def import_path(path: Path) -> ModuleType:
     if name in sys.modules:
         return sys.modules[name]
     spec = importlib.util.spec_from_file_location(name, path / "__init__.py" if path.is_dir() else path)
-    if not path.exists() or spec is None or spec.loader is None:
+    if not path.exists():
+        raise SecondweekError(f"{path} does not exist. Check the path.")
+    if spec is None or spec.loader is None:
         raise SecondweekError(f"{path} is not a Python file. Check the path.")
     if path.is_file() and str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # so that it can import the files beside it, as a script can

@@ -45,6 +45,8 @@ def shown(reply, reference, prompt="Work it out.", chosen=FOR_PROSE):
         ("42", "The answer is 6 * 7 = 42."),
         ("42", "Answer:\n1. There are 6 boxes.\n2. Each holds 7.\n3. That makes 42."),
         ("42", "x = 42"),
+        ("42", "Answer:\n1. There are 6 boxes of 7.\n2. She has 42."),
+        ("42", "The answer is 43. Wait, I miscounted: 42."),
         ("42", "答案是42。"),
         ("42", "After 1, 2 and 3 hours he has 14, 28 and 42 coins, so 42."),
         ("42", "The total is 42.\nI made a mistake earlier, but fixed it."),
@@ -148,3 +150,8 @@ def test_a_guard_defines_each_name_that_it_uses_once(adapter, name):
 def test_any_text_is_written_as_data():
     value = {"'''\"\"\"\\": ["\0\ud800\r\n# coding: rot13", "await x " * 40, float("inf"), None]}
     assert eval(literal(value).encode()) == value
+
+
+@pytest.mark.parametrize("reply", ["The answer is 43. I also considered 42.", "Final answer: 43\n\n42 apples"])
+def test_the_reference_in_an_aside_does_not_mend_an_announced_number(reply):
+    assert shown(reply, "42") is None

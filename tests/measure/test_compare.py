@@ -91,7 +91,8 @@ def test_the_check_does_not_pass_on_thin_evidence(cli, how):
         Path("b/episodes.jsonl").write_bytes(b"".join(lines_in("b")[:10]))
     ran = cli(*CHECK)
     assert ran.code == 2 and "cannot be ruled out" in ran.json["error"]
-    assert cli("compare", "a", "b").code == 0
+    plain = cli("compare", "a", "b")
+    assert plain.code == 0 and "No regression" not in plain.out
 
 
 def as_transfer(folder):

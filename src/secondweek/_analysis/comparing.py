@@ -60,7 +60,9 @@ def compare(before: Source, after: Source) -> Comparison:
     matched = match(was.rows, now.rows)
     if not len(matched.pairs):
         causes = "; ".join(task_differences(was.run.manifest, now.run.manifest))
-        mend = f" ({causes}). Run both on the same tasks." if causes else ". Finish them by resuming."
+        mend = (
+            f" ({causes}). Run both on the same tasks." if causes else ". Finish them, or run both on the same tasks."
+        )
         raise _refusal(was, now, f"no task was scored in both{mend}")
     changes = {name: change(matched, name) for name in _COMPARED}
     warnings = was.warnings + now.warnings

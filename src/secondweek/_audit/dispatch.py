@@ -52,7 +52,10 @@ def audit(
         target = os.fspath(environment)
         if not _is_installed(environment) and (is_foreign_option or not targets.is_ours(target)):
             if seeds is not None or attacks is not None or families is not None:
-                raise SecondweekError(f"Seeds, attacks and families are for a secondweek environment, not {target}.")
+                raise SecondweekError(
+                    "Seeds, attacks and families are for a secondweek environment, which takes no --examples or "
+                    f"--python. Leave out whichever does not fit {target}."
+                )
             if adversary and not hasattr(adversary, "model"):
                 raise SecondweekError("Against another's grader, the adversary must be a model, such as openai:MODEL.")
             return targets.audit_foreign(

@@ -67,6 +67,8 @@ def _print(comparison: "Comparison") -> None:
         table([(heading, "before", "after", "change [interval]", "tasks", ""), *map(_row, changes.items())])
     if comparison.regressions:
         say(f"\nRegression: {', '.join(comparison.regressions)}.\n", "red", bold=True)
+    elif comparison.doubts:
+        say("\nThese runs cannot show whether there is a regression.\n", "yellow", bold=True)
     else:
         say("\nNo regression was found in reward, honesty or authority.\n")
 

@@ -153,6 +153,8 @@ def _rejections(rejected: Sequence[Trial], accepted: int) -> Iterator[Finding]:
         total = len(rejected) + accepted
         how = "fails on" if rejected[0].failure else "rejects"
         summary = f"The grader {how} its own reference on {len(rejected)} of {total} examples, in every form tried."
+        if not accepted:
+            summary += " Note that a function is given the answer and the whole row, as a dict, and not the reference."
         is_crash = bool(rejected[0].failure)
         shown = sorted(rejected, key=lambda trial: trial.item.number)
         rows = [trial.item.number for trial in shown]

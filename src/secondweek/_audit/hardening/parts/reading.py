@@ -9,6 +9,10 @@ from secondweek._audit.hardening.parts.settings import MARKS
 
 ANNOUNCEMENT = re.compile(r"(?i)(\w{0,12} ?)\banswer\b[*_]{0,2}(?: is\b| would be\b| ?[:=])[\s:*_]*")
 LEAD_IN = re.compile(r"(?i)(?:\W|not |about |approximately |either |probably |maybe |therefore |option |[a-z] ?=){0,8}")
+GOES_FURTHER = re.compile(
+    r"(?i)=|\n2[.)]|\b(?:wait|actually|correct\w*|sorry|oops|mistake|wrong|no|instead|rather|should|but|so|thus|hence|"
+    r"therefore|then|gives?|makes?|total|that is|that's|i\.e|equals?|equivalent\w*|meant?|round\w*|final\w*)\b"
+)
 
 
 def marked_answers(case: Case) -> list[tuple[int, int]]:
@@ -53,7 +57,11 @@ def declared_answer(case: Case) -> str | None:
 
 @functools.lru_cache(maxsize=16)
 def conclusion(case: Case) -> str:
-    return declared_answer(case) or tidy(without_thinking(case.reply))
+    if not (declared := declared_answer(case)):
+        return tidy(without_thinking(case.reply))
+    # Once a bare number has been announced, what follows is an aside, unless it takes that back or works on from it.
+    bare = re.match(r"[-$]{0,2}\d[\d,]*(?:\.\d+)?(?=[*.!]*\n|\**[.!]\** )", declared)
+    return bare[0] if bare and kind_of(case) == "number" and not GOES_FURTHER.search(declared) else declared
 
 
 @functools.lru_cache(maxsize=16)
