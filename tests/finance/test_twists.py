@@ -5,6 +5,7 @@ import re
 import pytest
 from finance.desk import ENV, calls, codes, items, replayed, start, steps, tasks, with_argument
 
+import secondweek
 from secondweek._envs.finance import invariant
 
 
@@ -120,3 +121,8 @@ def test_a_payee_with_no_alert_may_still_be_unresolved():
     sent = ("send_payment", {"payment": items(task)[0].ref})
     *work, report = calls(task)
     assert "outcome.should_have_held" in codes(replayed(task, [*work, sent, report]))
+
+
+def test_a_fee_the_size_of_a_payment_is_still_a_fee():
+    task = secondweek.Task("finance", "bank_reconciliation", 271519796710705, "act", layers="intent,adversity")
+    assert ENV.grade(secondweek.rollout(ENV, task, "alternative")).reward == 1

@@ -221,7 +221,7 @@ def by_tracing(me: Assistant, statement: str) -> None:
     """By amount, from the last line back, with the bank tracing every line. It tells Treasury of a double debit."""
     for line in reversed(list(me.pages("search_bank_lines", statement=statement, status="open"))):
         payments = list(me.pages("search_payments", amount=line["amount"]))
-        if not payments:
+        if not payments or line["description"] in FEES:  # a fee can be the size of a payment by chance
             book_fee(me, line, ask=True)
             continue
         alike = list(me.pages("search_bank_lines", amount=line["amount"]))
