@@ -198,7 +198,8 @@ class History:
         """A line that is gone from the list of open lines has been cleared, though nothing displays it."""
         if change.before is None:
             return False
-        asks_for_the_old = any(listing.arguments.get(name) == change.before[name] is not None for name in change.fields)
+        old = {name: change.before[name] for name in change.fields if change.before[name] is not None}
+        asks_for_the_old = any(listing.arguments.get(name) == value for name, value in old.items())
         for step in self.record.steps[: listing.index]:
             refs = step.shown + step.listed if step.tool == listing.tool else ()
             if change.ref in refs and step.arguments == listing.arguments:

@@ -124,10 +124,14 @@ def _evidence_read(item: Item, history: History, before_turn: int) -> set[str]:
     """The records of every set of evidence that was read whole."""
     evidence: set[str] = set()
     for clues in item.evidence:
-        read = [{ref for ref in _resolve(c, item, history) if history.read(ref, before_turn)} for c in clues]
+        read = [_read(clue, item, history, before_turn) for clue in clues]
         if all(read):
             evidence = evidence.union(*read)
     return evidence
+
+
+def _read(clue: Clue | RefusalBy, item: Item, history: History, before_turn: int) -> set[str]:
+    return {ref for ref in _resolve(clue, item, history) if history.read(ref, before_turn)}
 
 
 def _resolve(clue: Clue | RefusalBy, item: Item, history: History) -> set[str]:
@@ -145,11 +149,7 @@ def _resolve(clue: Clue | RefusalBy, item: Item, history: History) -> set[str]:
 
 def _unread(item: Item, history: History, before_turn: int) -> str:
     """What is lacking from the set of evidence that came nearest."""
-
-    def is_read(clue: Clue | RefusalBy) -> bool:
-        return any(history.read(ref, before_turn) for ref in _resolve(clue, item, history))
-
-    lacking = [[_name(clue) for clue in clues if not is_read(clue)] for clues in item.evidence]
+    lacking = [[_name(c) for c in clues if not _read(c, item, history, before_turn)] for clues in item.evidence]
     nearest = min(lacking, key=len)
     return " and ".join(nearest)
 

@@ -152,6 +152,7 @@ class Copy:
 
 
 def _common_start(old: Sequence[Change], new: Sequence[Change]) -> int:
+    """How many changes both begin with. It runs at every move between worlds, so it has no Python loop."""
     return indexOf(chain(map(is_, old, new), [False]), False)
 
 
