@@ -1,0 +1,1 @@
+"""What the adapters and the exports share. Nothing here imports a framework."""
