@@ -1,36 +1,44 @@
 """Seats a model at an episode, turn by turn."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
-from secondweek._agents.chat.constrained import Constrained
+from secondweek._agents.chat.allowance import Allowance
 from secondweek._agents.chat.model import Message, Model, Reply
-from secondweek._agents.chat.opening import open_model
-from secondweek._agents.chat.options import ModelOptions
-from secondweek._workplace.seat import Agent, Seat, Usage
+from secondweek._workplace.record import Stop
+from secondweek._workplace.seat import Seat
 
 TURNS_WITHOUT_A_CALL = 4
 _CUT = "[Your reply was cut off before its end. Go on, and keep it shorter.]"
 _LOST = "[Your reply was cut off or could not be read, and did not arrive. Try again, and keep it shorter.]"
 _EMPTY = "[Your reply was empty. Go on with the work.]"
-
-
-def chat_agent(spec: str, options: ModelOptions, spent: Usage = Usage()) -> Agent:  # noqa: B008
-    """One agent for all the threads of a run. `spent` is what a resumed run has already used."""
-    model = open_model(spec, options, spent)
-    return ChatAgent(Constrained(model) if options.constrained else model, options.last_message_ends)
+_NEARLY_SPENT = "[Time is nearly up: two more replies at most, the close-out included.]"
 
 
 @dataclass(frozen=True)
 class ChatAgent:
     model: Model
     last_message_ends: bool = False
+    episode_tokens: int | None = None
 
     def __call__(self, seat: Seat) -> None:
-        history = [Message("system" if m["role"] == "system" else "user", m["content"]) for m in seat.messages]
-        without_a_call = 0
+        self.work(seat, self.allowance())
+
+    def allowance(self) -> Allowance:
+        return Allowance(self.episode_tokens or math.inf)
+
+    def work(self, seat: Seat, allowance: Allowance) -> None:
+        history = opening_of(seat)
+        without_a_call, warned = 0, False
         while not seat.done and without_a_call < TURNS_WITHOUT_A_CALL:
+            if allowance.is_spent:
+                seat._episode._end(Stop.BUDGET, f"It used {allowance.used} tokens, of {self.episode_tokens} allowed.")
+                return
+            if not warned and allowance.ends_within(2):
+                warned = True
+                history[-1] = replace(history[-1], content=f"{history[-1].content}\n{_NEARLY_SPENT}")
             reply = self.model.reply(history, tools=seat.tools)
-            seat.spend(reply.usage.input_tokens, reply.usage.output_tokens, reply.usage.cost_microdollars)
+            allowance.charge(seat, reply)
             history.append(reply.message)
             without_a_call = 0 if reply.calls else without_a_call + 1
             if reply.calls:
@@ -40,6 +48,10 @@ class ChatAgent:
                 return
             else:
                 history.append(Message("user", _speak(seat, reply)))
+
+
+def opening_of(seat: Seat) -> list[Message]:
+    return [Message("system" if m["role"] == "system" else "user", m["content"]) for m in seat.messages]
 
 
 def _act(seat: Seat, reply: Reply) -> list[Message]:

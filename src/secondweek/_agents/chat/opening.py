@@ -1,6 +1,7 @@
 """From a model's name to the model."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,16 +16,34 @@ from secondweek._errors import SecondweekError
 from secondweek._workplace.seat import Usage
 
 _MANUAL_DIR = ".secondweek/manual"
+_SWARM = re.compile(r"swarm([0-9]{0,9})(?::|$)")
+_INVESTIGATORS = 3
 
 
 def is_model(spec: str) -> bool:
+    """Whether this agent is a chat model, or a swarm of them."""
+    return _names_one_model(spec) or _SWARM.match(spec) is not None
+
+
+def model_of(spec: str) -> str:
+    """The name without any `swarm:` before it."""
+    return split_swarm(spec)[1]
+
+
+def split_swarm(spec: str) -> tuple[int | None, str]:
+    """How many investigate, if it is a swarm, and the model."""
+    swarm = _SWARM.match(spec)
+    return (int(swarm[1] or _INVESTIGATORS), spec[swarm.end() :]) if swarm else (None, spec)
+
+
+def _names_one_model(spec: str) -> bool:
     return spec == "manual" or spec.startswith(("openai:", "anthropic:", "manual:"))
 
 
 def open_model(spec: str, options: ModelOptions, spent: Usage = Usage()) -> Model:  # noqa: B008
     """One model for any number of threads. Its caps count from `spent`."""
     kind, _, name = spec.partition(":")
-    if not is_model(spec) or (kind != "manual" and not name.strip()):
+    if not _names_one_model(spec) or (kind != "manual" and not name.strip()):
         raise SecondweekError(f"{spec!r} names no model. Give openai:MODEL, anthropic:MODEL or manual:DIR.")
     check(options)
     meter = Meter(options, spent)

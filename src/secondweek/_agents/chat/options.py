@@ -24,12 +24,13 @@ class ModelOptions:
     manual_dir: str | None = None
     timeout: float = 600.0  # seconds, for each request
     last_message_ends: bool = False  # a reply with no call ends the episode
+    episode_tokens: int | None = None  # for each episode, in and out; a swarm shares them
 
 
 def check(options: ModelOptions) -> None:
     if options.api not in ("chat", "responses"):
         raise SecondweekError(f"There is no API called {options.api!r}. Choose chat or responses.")
-    for name in ("max_tokens", "max_total_tokens", "timeout"):
+    for name in ("max_tokens", "max_total_tokens", "episode_tokens", "timeout"):
         value = getattr(options, name)
         if value is not None and not 0 < value < math.inf:
             raise SecondweekError(f"{_flag(name)} is {value}. Give a number above 0.")
