@@ -1,0 +1,1 @@
+"""Tasks and runs in the forms that other tools read."""
