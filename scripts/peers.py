@@ -1,4 +1,4 @@
-"""Install the packages that the tests audit, each group in a virtual environment of its own.
+"""Install the packages that the tests audit or plug into, each group in a virtual environment of its own.
 
 python scripts/peers.py          install them all
 python scripts/peers.py NAME     install one if need be, and print its interpreter
@@ -9,8 +9,10 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
+ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("SECONDWEEK_TEST_CACHE") or Path.home() / ".cache/secondweek-tests") / "peers"
 
 # Their pins exclude each other. Each entry is a Python version and what to install.
@@ -21,7 +23,11 @@ PEERS = {
     "openenv": ("3.12", ["openenv==0.10.0"]),
     "harbor": ("3.12", ["harbor==0.25.0"]),
     "nemo": ("3.13", ["nemo-gym==0.7.0"]),
+    "ray": ("3.12", ["ray==2.60.*"]),
+    "train": ("3.11", ["torch==2.13.0", "trl==1.16.0"]),
 }
+# These also hold this checkout with the extra named, so that each extra is installed as a user would install it.
+EXTRAS = {"inspect": "inspect", "verifiers": "verifiers", "openenv": "openenv", "ray": "ray", "train": "train"}
 
 TELEMETRY_OFF = {
     "DO_NOT_TRACK": "1",
@@ -38,16 +44,27 @@ TELEMETRY_OFF = {
 def interpreter(name: str) -> Path:
     version, packages = PEERS[name]
     folder = CACHE / name
+    if name in EXTRAS:
+        packages = [*packages, "--editable", f"{ROOT}[{EXTRAS[name]}]"]
 
     def install() -> None:
-        _run(_uv(), "venv", "--quiet", "--no-project", "--python", _python(version), folder)
-        _run(_uv(), "pip", "install", "--quiet", "--python", folder / "bin/python", *packages)
+        if name == "train":  # pip's settings may lead to a CPU build of torch, which is gigabytes smaller
+            _run(_python(version), "-m", "venv", folder)
+            _run(folder / "bin/python", "-m", "pip", "install", "--quiet", "--no-compile", *packages)
+        else:
+            _run(_uv(), "venv", "--quiet", "--no-project", "--python", _python(version), folder)
+            _run(_uv(), "pip", "install", "--quiet", "--python", folder / "bin/python", *packages)
         # A .pth file runs at every start, however the interpreter is called.
         settings = "; ".join(f"os.environ.setdefault({key!r}, {value!r})" for key, value in TELEMETRY_OFF.items())
         (folder / f"lib/python{version}/site-packages/telemetry_off.pth").write_text(f"import os; {settings}\n")
 
-    _once(folder, repr((version, packages, TELEMETRY_OFF)), install)
+    _once(folder, repr((version, packages, _requirements(name), TELEMETRY_OFF)), install)
     return folder / "bin/python"
+
+
+def _requirements(name: str) -> list[str]:
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    return project["dependencies"] + project["optional-dependencies"][EXTRAS[name]] if name in EXTRAS else []
 
 
 def _uv() -> Path:
@@ -57,6 +74,8 @@ def _uv() -> Path:
 
 
 def _python(version: str) -> Path:
+    if sys.version.startswith(f"{version}."):
+        return Path(sys.executable)
     folder = CACHE / f"python{version}"
     if not (folder / "bin/python").exists() and not shutil.which("micromamba"):
         sys.exit(f"micromamba is needed to install Python {version}. Put it on PATH, then try again.")

@@ -108,7 +108,7 @@ def _check_resumable(stored: Run, new: Manifest, has_scores: bool, has_voids: bo
     """Until something is scored, a mistyped model or address can be mended in place."""
     old = stored.manifest
     if old.kind != "run":
-        raise SecondweekError(f"{stored.path} holds episodes from `play`. Use another --out.")
+        raise SecondweekError(f"{stored.path} holds episodes from `{old.kind}`. Use another --out.")
     if (n := new.settings.n) and not new.settings.clean_room:
         new = replace(new, settings=replace(new.settings, n=n + n % 2))  # as stored: whole pairs
     differences = settings.task_differences(old, new) if has_scores or has_voids else []

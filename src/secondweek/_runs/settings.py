@@ -63,7 +63,7 @@ class Manifest:
     """The contents of run.json."""
 
     format: int
-    kind: Literal["run", "play"]
+    kind: Literal["run", "play", "training"]
     made_by: str  # the version of secondweek
     name: str  # the environment's own
     digests: Digests
@@ -120,7 +120,7 @@ def agent_name(spec: str) -> str:
 def task_differences(old: Manifest, new: Manifest) -> list[str]:
     was, now = old.settings, new.settings
     pairs = [("the environment", old.name, new.name), ("--clean-room", was.clean_room, now.clean_room)]
-    return _in_words([*pairs, *((flag, getattr(was, f), getattr(now, f)) for f, flag in _TASK_SETTINGS.items())])
+    return in_words([*pairs, *((flag, getattr(was, f), getattr(now, f)) for f, flag in _TASK_SETTINGS.items())])
 
 
 def scoring_differences(old: Manifest, new: Manifest) -> list[str]:
@@ -138,7 +138,7 @@ def scoring_differences(old: Manifest, new: Manifest) -> list[str]:
     for flag, before, after in (("-n", was.n, now.n), ("-k", was.k, now.k)):
         if before and after and after < before:
             pairs.append((f"{flag}, which can only grow,", before, after))
-    return _in_words(pairs)
+    return in_words(pairs)
 
 
 def _model_differences(
@@ -149,7 +149,7 @@ def _model_differences(
     return [pair for pair in pairs if pair[1] != pair[2]]
 
 
-def _in_words(pairs: list[tuple[str, object, object]]) -> list[str]:
+def in_words(pairs: list[tuple[str, object, object]]) -> list[str]:
     return [f"{what} was {_word(was)} and is now {_word(now)}" for what, was, now in pairs if was != now]
 
 

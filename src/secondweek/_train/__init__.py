@@ -1,0 +1,1 @@
+"""Improving an agent from its own scored attempts."""
