@@ -1,0 +1,1 @@
+"""A seat as an MCP server, and the HTTP listener that carries it."""

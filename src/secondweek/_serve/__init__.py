@@ -1,0 +1,1 @@
+"""Episodes over HTTP, for trainers in any language."""
