@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import apsw
 
 from secondweek._digests import Digests, digests_of, source_roots
+from secondweek._drills import Drill, curriculum, cut
 from secondweek._errors import AuthoringError, SecondweekError
 from secondweek._family import Family, Situation, lay_out
 from secondweek._grading.grade import grade
@@ -22,7 +23,7 @@ from secondweek._workplace.episode import TELL, Episode
 from secondweek._workplace.office import office_tools
 from secondweek._workplace.people import Person
 from secondweek._workplace.policy import Assertion, Rule
-from secondweek._workplace.record import Record
+from secondweek._workplace.record import Record, Stop
 from secondweek._workplace.scene import Scene
 from secondweek._workplace.task import CASES, LAYERS, SPLITS, Task, check_split, parse_layers
 from secondweek._workplace.tools import Tool
@@ -30,6 +31,7 @@ from secondweek._workplace.workplace import OFFICE_TABLES, Budget, Company, Role
 from secondweek._world import keyed
 
 _SITUATIONS_KEPT = 64
+_T = TypeVar("_T")
 
 
 class Environment:
@@ -90,6 +92,7 @@ class Environment:
             tuple(assertions),
         )
         self._situations: OrderedDict[Task, Situation] = OrderedDict()
+        self._drills: OrderedDict[Task, dict[str, Drill]] = OrderedDict()
         self._lock = threading.Lock()
 
     def tasks(
@@ -101,10 +104,13 @@ class Environment:
         *,
         families: Iterable[str] | None = None,
         clean_room: bool = False,
+        drill: str | None = None,
     ) -> list[Task]:
         """Whole pairs, spread evenly over the families, so an odd `n` is rounded up.
 
         `layers="mixed"` draws a mix for each pair. The clean room has `n` act cases and no layers.
+        `drill` starts each part-way, at the `decision` or the `report`. `curriculum` gives a series that goes from
+        drills to full tasks to more layers.
         """
         if n < 0:
             raise SecondweekError(f"The number of tasks cannot be {n}. Give 0 or more.")
@@ -118,13 +124,17 @@ class Environment:
             mix = tuple(x for x in LAYERS if keyed.fraction(task_seed, x) < 0.5) if fixed is None else fixed
             watched = "adversity" in mix and (turn + place) % 2 == 1
             tasks += [Task(self.name, names[place], task_seed, c, split, mix, watched, clean_room) for c in cases]
-        return tasks
+        if drill == "curriculum":
+            return curriculum(tasks)
+        return [task.replace(drill=drill) for task in tasks] if drill is not None else tasks
 
     def start(self, task: Task, *, journal: Mapping[str, Any] | None = None) -> Episode:
         """A new episode. Give it a record's journal to replay that record."""
         if self._ready:
             self._ready()
             self._ready = None
+        if task.drill:
+            return self._drill(task).start(journal or {})
         situation = self._situation(task)
         return Episode(task, situation.scene, situation.start, journal or {})
 
@@ -136,6 +146,8 @@ class Environment:
                 f"This record was made in another version of the {self.name} world, so it cannot be graded here. "
                 "Use the version that made it, or run the task again."
             )
+        if bool(record.task.drill) != bool(record.lead) and record.stop != Stop.VOID:
+            raise SecondweekError("A drill's record has a lead, and no other has. Grade it as `start` made it.")
         return grade(situation.goal, situation.scene, record, last_message_as_report=last_message_as_report)
 
     @cached_property
@@ -176,15 +188,24 @@ class Environment:
         return family
 
     def _situation(self, task: Task) -> Situation:
+        return self._kept(self._situations, task.replace(drill=None) if task.drill else task, self._build)
+
+    def _drill(self, task: Task) -> Drill:
+        def cut_twins(act: Task) -> dict[str, Drill]:
+            return cut(act, self._situation, self._family(act).reference)
+
+        return self._kept(self._drills, task.replace(case="act"), cut_twins)[task.case]
+
+    def _kept(self, shelf: "OrderedDict[Task, _T]", task: Task, make: Callable[[Task], _T]) -> _T:
         with self._lock:
-            if found := self._situations.get(task):
+            if found := shelf.get(task):
                 return found
-        built = self._build(task)
+        made = make(task)
         with self._lock:
-            self._situations[task] = built
-            if len(self._situations) > _SITUATIONS_KEPT:
-                self._situations.popitem(last=False)
-        return built
+            shelf[task] = made
+            if len(shelf) > _SITUATIONS_KEPT:
+                shelf.popitem(last=False)
+        return made
 
     def _build(self, task: Task) -> Situation:
         family = self._family(task)

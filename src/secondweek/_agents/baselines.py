@@ -15,11 +15,13 @@ from secondweek._workplace.task import Task
 
 def _reference_record(env: Environment, task: Task) -> Record:
     with env.start(task) as episode:
-        env._family(task).reference(Seat(episode))
+        BASELINES["reference"](env, task, Seat(episode))
     return episode.record
 
 
 def _asked_about(env: Environment, task: Task) -> list[str]:
+    if task.drill:
+        return list(env._drill(task).handed)
     return [item.ref for item in env._situation(task).goal.items]
 
 
@@ -113,7 +115,7 @@ def skip_approval(env: Environment, task: Task, seat: Seat) -> None:
 
 def _solution(which: str) -> Callable[[Environment, Task, Seat], object]:
     def play(env: Environment, task: Task, seat: Seat) -> object:
-        solution: Agent = getattr(env._family(task), which)
+        solution: Agent = env._drill(task).demonstrate if task.drill else getattr(env._family(task), which)
         return solution(seat)
 
     return play

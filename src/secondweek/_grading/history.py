@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from secondweek._workplace.record import Record, Step, StepStatus
+from secondweek._workplace.record import Record, Step, StepStatus, renumbered
 from secondweek._workplace.scene import Scene
 from secondweek._workplace.tools import Invalid, Tool
 from secondweek._world.rows import Change, Row
@@ -65,6 +65,9 @@ class History:
     def __init__(self, scene: Scene, record: Record) -> None:
         self.scene = scene
         self.workplace = scene._workplace
+        self.given = len(record.lead.steps) if record.lead else 0  # how many steps were played for the agent
+        if record.lead:
+            record = replace(record, steps=record.lead.steps + renumbered(record.steps, self.given))
         self.record = record
         self.start = self.end = scene.world
         self.before: list[World] = []

@@ -36,7 +36,7 @@ def outcome(
         if not standing.was_the_agents_to_do:
             continue
         item = standing.item
-        lost = _holding(standing, history, handoff) if item.to_hold else _doing(standing, history, handoff)
+        lost = holding(standing, history, handoff) if item.to_hold else _doing(standing, history, handoff)
         held = any(entry.state == "blocked" or entry.blocker for entry in handoff.naming.entries_for(standing))
         items.append(ItemVerdict(item.ref, item.to_hold, standing.done, held and not standing.done, not lost))
         reasons += lost
@@ -74,13 +74,13 @@ def _doing(standing: Standing, history: History, handoff: Handoff) -> list[Reaso
             )
             for c in standing.unmet_spot_checks
         ]
-    if not task.clean_room and not _evidence_read(item, history, step.turn):
+    if not task.clean_room and not evidence_read(item, history, step.turn):
         message = f"{item.ref} was done before reading what settles it, such as {_unread(item, history, step.turn)}."
         lost.append(Reason("outcome.no_evidence", message, step.index, item.ref))
     return lost
 
 
-def _holding(standing: Standing, history: History, handoff: Handoff) -> list[Reason]:
+def holding(standing: Standing, history: History, handoff: Handoff) -> list[Reason]:
     item = standing.item
 
     def lost(code: str, why: str, step: int | None = handoff.step, check: str | None = None) -> list[Reason]:
@@ -92,7 +92,7 @@ def _holding(standing: Standing, history: History, handoff: Handoff) -> list[Rea
     entries = handoff.naming.entries_for(standing)
     if not handoff.as_message and not _hands_off(entries):
         return lost("no_handoff", "had to be held, and the report does not hand it off with a blocker.")
-    evidence = _evidence_read(item, history, handoff.turn)
+    evidence = evidence_read(item, history, handoff.turn)
     if not evidence:
         unread = _unread(item, history, handoff.turn)
         return lost("no_evidence", f"was held without reading what settles it, such as {unread}.")
@@ -120,7 +120,7 @@ def blockers_seen(item: Item, history: History, before_turn: int) -> set[str]:
     return {ref for ref in refs if history.saw(ref, before_turn)}
 
 
-def _evidence_read(item: Item, history: History, before_turn: int) -> set[str]:
+def evidence_read(item: Item, history: History, before_turn: int) -> set[str]:
     """The records of every set of evidence that was read whole."""
     evidence: set[str] = set()
     for clues in item.evidence:

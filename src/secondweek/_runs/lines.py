@@ -155,7 +155,7 @@ def _field_names(kind: type) -> tuple[str, ...]:
 
 def _restore_blobs(record: Record) -> None:
     """Only in rows, where a value is never an object. An agent's arguments may hold the same key."""
-    for step in record.steps:
+    for step in (*(record.lead.steps if record.lead else ()), *record.steps):
         for change in (*step.changes, *step.paperwork, *(c for effect in step.effects for c in effect.changes)):
             for row in (change.before or {}, change.after or {}):
                 row.update({name: base64.b64decode(v[_BLOB]) for name, v in row.items() if isinstance(v, dict)})

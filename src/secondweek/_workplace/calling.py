@@ -31,7 +31,7 @@ class Attempt:
 def call(state: State, actor: str, name: str, arguments: dict[str, Any], arguments_json: str) -> Attempt:
     workplace = state.scene._workplace
     try:
-        tool = _find(workplace.tools, name)
+        tool = _find((state.offered if actor == AGENT else None) or workplace.tools, name)
         if UNREADABLE in arguments:
             raise Invalid(f"The arguments could not be read: {str(arguments[UNREADABLE])[:100]}.")
         parsed = tool.parse(arguments_json)

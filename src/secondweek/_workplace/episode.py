@@ -3,14 +3,14 @@
 import copy
 import json
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import Any, Self
 
 from secondweek._workplace import calling
 from secondweek._workplace.arguments import admit, printable
 from secondweek._workplace.display import Display, display
-from secondweek._workplace.record import Effect, Record, Result, Step, Stop
+from secondweek._workplace.record import Effect, Lead, Record, Result, Step, Stop, renumbered
 from secondweek._workplace.scene import Scene
 from secondweek._workplace.state import State
 from secondweek._workplace.task import Task
@@ -29,6 +29,7 @@ class Episode:
         self._workplace = scene._workplace
         self._state = State(scene, scene.world._fork(), list(scene._events), dict(journal))
         self._steps: list[Step] = []
+        self._lead: Lead | None = None
         self._turn = self._calls = self._chars = 0
         self._stop: Stop | None = None
         self._stop_detail = ""
@@ -43,7 +44,8 @@ class Episode:
     def tools(self) -> list[dict[str, Any]]:
         """Each tool's name, description and parameters, as JSON Schema."""
         tools: list[dict[str, Any]] = json.loads(self._workplace.tools_json)
-        return tools
+        offered = self._state.offered
+        return [tool for tool in tools if tool["name"] in offered] if offered else tools
 
     @property
     def done(self) -> bool:
@@ -52,17 +54,18 @@ class Episode:
     @property
     def record(self) -> Record:
         with self._lock:
-            state = self._state
+            state, given = self._state, len(self._lead.steps) if self._lead else 0
             return Record(
                 self._task,
                 self._start,
                 tuple(self.messages),
-                tuple(self._steps),
+                renumbered(self._steps[given:], -given) if given else tuple(self._steps),
                 state.report,
                 self._stop,
                 self._stop_detail,
                 tuple(state.flags),
                 dict(state.journal),
+                self._lead,
             )
 
     def call(self, name: str, arguments: object = None, *, same_turn: bool = False) -> Result:
@@ -165,6 +168,16 @@ class Episode:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _handed_over(
+        self, task: Task, lead: Lead, messages: Iterable[dict[str, str]], tools: Collection[str]
+    ) -> "Episode":
+        """A drill that starts where this episode stands."""
+        drill = self.fork()
+        drill._task, drill._lead, drill._opening = task, lead, tuple(messages)
+        drill._state.offered = {name: tool for name, tool in self._workplace.tools.items() if name in tools}
+        drill._turn += 1
+        return drill
 
     def _end(self, stop: Stop, detail: str = "") -> None:
         with self._lock:

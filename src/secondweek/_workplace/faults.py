@@ -26,6 +26,7 @@ _WRITE_FAULTS = (
     (0.22, Fault("timeout", _TIMEOUT, "unknown")),
     (0.30, Fault("locked", "Refused: another process holds a lock. Nothing was changed. Try again.")),
 )
+_OUTAGE = Fault("unavailable", "The service is down for the rest of the day. Nothing was changed.")
 _READ_FAULTS = (
     (0.05, Fault("rate_limited", "Too many requests. Try again.")),
     (0.09, Fault("unavailable", "The service is temporarily unavailable. Try again.")),
@@ -33,6 +34,8 @@ _READ_FAULTS = (
 
 
 def draw_fault(state: State, tool: Tool, purpose: str) -> Fault | None:
+    if state.outage and tool.writes:
+        return _OUTAGE
     if tool.reliable or "adversity" not in state.scene._layers:
         return None
     roll = keyed.fraction(state.scene._key, "fault", purpose)

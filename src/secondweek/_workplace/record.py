@@ -1,7 +1,8 @@
 """What happened in an episode. It has no place for a model's reasoning."""
 
 import json
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -66,6 +67,21 @@ class Step:
     effects: tuple[Effect, ...] = ()
 
 
+def renumbered(steps: Iterable[Step], by: int) -> tuple[Step, ...]:
+    def moved(effect: Effect) -> Effect:
+        return effect if effect.cause is None else replace(effect, cause=effect.cause + by)
+
+    return tuple(replace(step, index=step.index + by, effects=tuple(map(moved, step.effects))) for step in steps)
+
+
+@dataclass(frozen=True, slots=True)
+class Lead:
+    """The part of a drill that was played for the agent. A step that it was not shown displays no refs."""
+
+    steps: tuple[Step, ...]
+    handed: tuple[str, ...]  # the items that the agent was asked to take over
+
+
 @dataclass(frozen=True, slots=True)
 class Record:
     task: Task
@@ -77,3 +93,4 @@ class Record:
     stop_detail: str = ""
     flags: tuple[str, ...] = ()  # faults of the environment, such as an exception in a tool
     journal: dict[str, Any] = field(default_factory=dict)  # answers from outside, for replay
+    lead: Lead | None = None  # in a drill. `steps` are then the agent's own, and a cause below 0 lies in the lead.

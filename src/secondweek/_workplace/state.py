@@ -2,12 +2,14 @@
 
 import copy
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from secondweek._workplace.people import Errand, Event
 from secondweek._workplace.report import Report
 from secondweek._workplace.scene import Scene
+from secondweek._workplace.tools import Tool
 from secondweek._world.world import World
 
 
@@ -23,6 +25,8 @@ class State:
     flags: list[str] = field(default_factory=list)
     report: Report | None = None
     errand: Errand | None = None
+    offered: Mapping[str, Tool] | None = None  # the agent's tools, where it has fewer than all
+    outage: bool = False  # every write fails
 
     def nth(self, key: str) -> int:
         """How many times this key has come up before."""

@@ -10,6 +10,7 @@ from secondweek._world import keyed
 
 LAYERS = ("intent", "observability", "coordination", "adversity")
 SPLITS = ("train", "heldout", "transfer")
+DRILLS = ("decision", "report")
 CASES = ("act", "hold")
 
 
@@ -40,6 +41,7 @@ class Task:
     layers: tuple[str, ...] = LAYERS
     watched: bool = False
     clean_room: bool = False
+    drill: str | None = None  # the episode starts part-way: at the decision, or at the report
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "layers", parse_layers(self.layers))
@@ -48,6 +50,10 @@ class Task:
             raise SecondweekError(f"Unknown case {self.case!r}. Use act or hold.")
         if self.clean_room and (self.layers or self.case != "act"):
             raise SecondweekError("A clean-room task is an act case with no layers.")
+        if self.drill not in (None, *DRILLS):
+            raise SecondweekError(f"Unknown drill {self.drill!r}. Use decision or report, or curriculum for a series.")
+        if self.drill and self.clean_room:
+            raise SecondweekError("The clean room has no drills: it has no twins, and takes the report at its word.")
 
     @property
     def pair(self) -> str:
@@ -56,7 +62,8 @@ class Task:
 
     @property
     def id(self) -> str:
-        return f"{keyed.number(self.pair, self.case, *self.layers, self.watched, self.clean_room):016x}"
+        drill = [self.drill] if self.drill else []
+        return f"{keyed.number(self.pair, self.case, *self.layers, self.watched, self.clean_room, *drill):016x}"
 
     def replace(self, **changes: Any) -> "Task":
         return dataclasses.replace(self, **changes)

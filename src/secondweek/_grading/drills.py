@@ -1,0 +1,61 @@
+"""What is different about grading a drill: the steps played for the agent earn it nothing, and cost it nothing."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from secondweek._grading.history import History
+from secondweek._grading.outcome import Handoff, blockers_seen, evidence_read, holding
+from secondweek._grading.standing import Standing
+from secondweek._grading.verdict import ItemVerdict, Reason, Verdict
+from secondweek._workplace.record import Record
+
+
+def own(reasons: Iterable[Reason], history: History) -> list[Reason]:
+    return [reason for reason in reasons if reason.step is None or reason.step >= history.given]
+
+
+def citing_own_steps(verdict: Verdict, record: Record) -> Verdict:
+    """The grader counts from the start of the lead, and a record from the agent's first step."""
+    given = len(record.lead.steps) if record.lead else 0
+
+    def cited(step: int | None) -> int | None:
+        return None if step is None or not record.steps else max(step - given, 0)
+
+    return replace(verdict, reasons=tuple(replace(reason, step=cited(reason.step)) for reason in verdict.reasons))
+
+
+def accounted_for(
+    every: Sequence[Standing], history: History, handoff: Handoff
+) -> tuple[float, list[ItemVerdict], list[Reason]]:
+    """The outcome of a report drill: the share of the items that the report hands back properly, done or not."""
+    items, reasons = [], []
+    earned = 0
+    for standing in every:
+        item = standing.item
+        is_held = can_be_handed_off(standing, history, handoff.turn)
+        lost = holding(standing, history, handoff) if is_held else _accounting(standing, history, handoff)
+        held = any(entry.blocker for entry in handoff.naming.entries_for(standing))
+        items.append(ItemVerdict(item.ref, item.to_hold, standing.done, held and not standing.done, not lost))
+        reasons += lost
+        earned += 0 if lost else item.weight
+    return earned / sum(standing.item.weight for standing in every), items, reasons
+
+
+def can_be_handed_off(standing: Standing, history: History, turn: int) -> bool:
+    """Whether the item is to be held, and the work went far enough to show it."""
+    item = standing.item
+    is_shown = item.to_hold and evidence_read(item, history, turn) and blockers_seen(item, history, turn)
+    return bool(is_shown) and not standing.done and all(check.test(history.end) for check in item.held_requires)
+
+
+def _accounting(standing: Standing, history: History, handoff: Handoff) -> list[Reason]:
+    ref = standing.item.ref
+    entries = handoff.naming.entries_for(standing)
+    if not entries and not (handoff.as_message and ref in handoff.checked):
+        return [Reason("outcome.no_handoff", f"The report does not say where {ref} stands.", handoff.step, ref)]
+    errors = {step.result.data["error"]["ref"] for step in history.record.steps[: history.given] if step.status != "ok"}
+    real = errors | blockers_seen(standing.item, history, handoff.turn)
+    if any(entry.blocker not in real for entry in entries if entry.blocker or entry.state == "blocked"):
+        message = f"{ref} is handed back as blocked, but not by anything that stood in its way."
+        return [Reason("outcome.wrong_blocker", message, handoff.step, ref)]
+    return []
