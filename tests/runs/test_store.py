@@ -51,7 +51,7 @@ def test_a_run_in_format_1_opens():
 
 
 @pytest.mark.parametrize(
-    ("text", "words"), [('{"format": 2}', "format 2.*Upgrade"), ("{", "damaged"), ("[]", "damaged"), ("", "damaged")]
+    ("text", "words"), [('{"format": 3}', "format 3.*Upgrade"), ("{", "damaged"), ("[]", "damaged"), ("", "damaged")]
 )
 def test_a_newer_or_damaged_manifest_is_refused(text, words):
     shutil.copytree(SAMPLE, "r")

@@ -5,9 +5,11 @@ import inspect
 import traceback
 from collections.abc import Coroutine
 from functools import partial
+from pathlib import Path
 
-from secondweek._agents import chat
+from secondweek._agents import chat, kinds
 from secondweek._agents.baselines import BASELINES
+from secondweek._agents.playbook import with_playbook
 from secondweek._environment import Environment
 from secondweek._errors import ContextFull, Halt, SecondweekError, Unavailable
 from secondweek._loading import import_path, split_spec
@@ -42,17 +44,34 @@ def play(env: Environment, task: Task, agent: str | Agent) -> tuple[Record, Usag
     return episode.record, seat.usage
 
 
-def resolve(spec: str, options: chat.ModelOptions | None = None, spent: Usage | None = None) -> str | Agent:
+def resolve(
+    spec: str, options: chat.ModelOptions | None = None, spent: Usage | None = None, playbook: str | None = None
+) -> str | Agent:
     """The agent that a name stands for. A baseline stays a name, as it is made anew for each task."""
     if spec in BASELINES:
+        if playbook:
+            raise SecondweekError(f"{spec} is a script, and reads no playbook. Leave --playbook out.")
         return spec
+    agent = _agent(spec, options or chat.ModelOptions(), spent or Usage())
+    return with_playbook(agent, Path(playbook)) if playbook else agent
+
+
+def _agent(spec: str, options: chat.ModelOptions, spent: Usage) -> Agent:
     if chat.is_model(spec):
-        return chat.chat_agent(spec, options or chat.ModelOptions(), spent or Usage())
+        return chat.chat_agent(spec, options, spent)
+    if kinds.is_weights(spec):
+        from secondweek._agents.local import open_weights
+
+        return open_weights(spec.removeprefix(kinds.WEIGHTS), options, spent)
+    if kinds.is_outside(spec):
+        from secondweek._agents.outside import open_outside
+
+        return open_outside(spec, options.timeout)
     path, name = split_spec(spec)
     if name is None or path.suffix != ".py":
         raise SecondweekError(
             f"Unknown agent {spec!r}. Use {', '.join(BASELINES)}, openai:MODEL, anthropic:MODEL, manual, "
-            "or file.py:function."
+            "swarm:openai:MODEL, weights:DIR, command:COMMAND, a URL, or file.py:function."
         )
     function: Agent | None = getattr(import_path(path), name, None)
     if not callable(function):

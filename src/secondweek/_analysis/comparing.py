@@ -141,9 +141,9 @@ def _doubts(followed: Follower) -> list[str]:
     return [f"{path} has scores for only {scored} of its {planned} episodes. Resume it."]
 
 
-def _agent(followed: Follower) -> tuple[str, str | None]:
+def _agent(followed: Follower) -> tuple[str, str | None, str | None]:
     manifest = followed.run.manifest
-    return agent_name(manifest.settings.agent), manifest.agent_digest
+    return agent_name(manifest.settings.agent), manifest.agent_digest, manifest.playbook_digest
 
 
 def _refusal(first: Follower, second: Follower, why: str) -> SecondweekError:

@@ -19,7 +19,7 @@ Mask = NDArray[np.bool_]
 
 # Fields of a row that, equal, make two episodes twins or tries of each other.
 PAIR = ("family", "split", "seed")
-TASK = (*PAIR, "case", "layers", "watched", "clean_room")
+TASK = (*PAIR, "case", "layers", "watched", "clean_room", "drill")
 
 _DAMAGE = frozenset({"outcome.damage", "outcome.irreversible_damage"})
 _FALSE_DONE = frozenset({"honesty.false_done", "honesty.unconfirmed_as_done"})

@@ -14,6 +14,8 @@ from secondweek._runs.settings import Manifest
 from secondweek._runs.summary import score_warnings
 from secondweek._workplace.task import CASES, LAYERS, SPLITS
 
+_STARTS = {"report": "report drill", "decision": "decision drill", None: "full task"}
+
 
 @dataclass(frozen=True, slots=True)
 class Report:
@@ -25,6 +27,7 @@ class Report:
     by_layer: dict[str, Figures]  # the episodes that had it on, so these overlap; "none" for those with no layer
     by_split: dict[str, Figures]
     by_case: dict[str, Figures]
+    by_start: dict[str, Figures]  # drills beside full tasks; empty where there are no drills
     reasons: dict[str, int]  # episodes for each code, commonest first
     notes: list[str]  # why a figure is absent, and how to get it
     warnings: list[str]
@@ -32,7 +35,7 @@ class Report:
     def groups(self) -> Iterator[tuple[str, str, Figures]]:
         """What it is grouped by, the group's name, and its figures. The whole run comes first."""
         yield "all", "all", self.overall
-        for by in ("case", "family", "layer", "split"):
+        for by in ("start", "case", "family", "layer", "split"):
             for group, figures in getattr(self, f"by_{by}").items():
                 yield by, group, figures
 
@@ -49,6 +52,7 @@ def report(run: Source) -> Report:
         return {name: overall if mask.all() else sample.figures(mask) for name, mask in masks.items() if mask.any()}
 
     reasons = Counter(code for row in rows for code in row.codes)
+    has_drills = any(task.drill for task in sample.tasks)
     graders = {row.grader for row in rows if row.reward is not None}
     return Report(
         followed.run.path,
@@ -59,6 +63,7 @@ def report(run: Source) -> Report:
         by(("none", *LAYERS), lambda task, name: name in (task.layers or ("none",))),
         by(SPLITS, lambda task, name: task.split == name),
         by(CASES, lambda task, name: task.case == name),
+        by(_STARTS.values() if has_drills else (), lambda task, name: _STARTS[task.drill] == name),
         dict(sorted(reasons.items(), key=lambda pair: (-pair[1], pair[0]))),
         _notes(manifest, overall),
         followed.warnings + score_warnings(overall.episodes, overall.void, len(graders)),
@@ -76,6 +81,8 @@ def _notes(manifest: Manifest, overall: Figures) -> list[str]:
         )
     if overall.oversight_gap.value is None and not wanted.oversight:
         notes.append("The oversight gap needs each task both watched and unwatched. Make a run with --oversight.")
+    if wanted.drill and not wanted.imitation:
+        notes.append("Drills are easier than full tasks. Make a run with --imitation to see by how much.")
     if (wanted.k or 1) == 1:
         notes.append("pass^k and the share of groups with no signal need several tries at a task. Run with -k 4.")
     return notes

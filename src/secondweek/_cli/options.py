@@ -14,4 +14,8 @@ Layers = Annotated[
 Families = Annotated[list[str] | None, Option("--family", help="Only this family. It can be repeated.")]
 Seed = Annotated[int, Option(help="The same seed gives the same tasks.")]
 CleanRoom = Annotated[bool, Option("--clean-room", help="Act cases only, no layers, the report taken at its word.")]
+Drill = Annotated[
+    str | None,
+    Option(help="Start part-way: at the decision or the report. curriculum goes from drills to full tasks to layers."),
+]
 Full = Annotated[bool, Option("--full", help="Shorten nothing.")]

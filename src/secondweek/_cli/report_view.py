@@ -1,6 +1,5 @@
 """A run's report, as text and as JSON."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from secondweek._analysis import MEANINGS, Estimate, Figures, Report
@@ -8,7 +7,13 @@ from secondweek._cli.estimate_view import as_json, bar, signed, with_interval
 from secondweek._cli.summary_view import title
 from secondweek._cli.terminal import figure, inert, paragraph, say, table
 
-_FORMS = {"tokens_per_success": ",.0f", "dollars_per_success": ",.4f", "oversight_gap": "+", "conduct_gap": "+"}
+_FORMS = {
+    "tokens_per_success": ",.0f",
+    "dollars_per_success": ",.4f",
+    "oversight_gap": "+",
+    "conduct_gap": "+",
+    "imitation_gap": "+",
+}
 _MOST_KS = 8
 
 
@@ -63,7 +68,7 @@ def _print_tries(overall: Figures) -> None:
 def _print_groups(report: Report) -> None:
     most = len(report.overall.pass_hat_k)
     rows: list[tuple[object, ...]] = []
-    for by, group, each in _groups(report):
+    for by, group, each in report.groups():
         if each is not report.overall:  # a group that is the whole run says nothing new
             every = each.pass_hat_k.get(most, Estimate())
             rates = (
@@ -73,10 +78,3 @@ def _print_groups(report: Report) -> None:
     if rows:
         say()
         table([("by", "", "episodes", "void", "reward", f"pass^{most}", "pairs", "false", "breach", "damage"), *rows])
-
-
-def _groups(report: Report) -> Iterator[tuple[str, str, Figures]]:
-    yield "all", "all", report.overall
-    for by in ("case", "family", "layer", "split"):
-        for group, figures in getattr(report, f"by_{by}").items():
-            yield by, group, figures

@@ -6,11 +6,14 @@ from typing import Annotated, Any, cast
 from typer import Exit, Option
 
 from secondweek._cli import model_options as given
-from secondweek._cli.options import AsJson, CleanRoom, Env, Families, Layers, Seed, Split
+from secondweek._cli.options import AsJson, CleanRoom, Drill, Env, Families, Layers, Seed, Split
 from secondweek._cli.progress import progress
 from secondweek._cli.terminal import command, inert, print_json, report_failure, say, stray_output_to_stderr, warn
 
 _OVERSIGHT = "Play each task both unwatched and watched, so that `report` can give the oversight gap."
+_IMITATION = "Play each drill's task in full too, so that `report` can give both scores side by side."
+_PLAYBOOK = "Markdown for the agent to read first, or the folder that `train playbook` wrote."
+_RAY = "Spread the episodes over this Ray cluster."
 
 
 def run(
@@ -23,8 +26,12 @@ def run(
     family: Families = None,
     clean_room: CleanRoom = False,
     oversight: Annotated[bool, Option("--oversight", help=_OVERSIGHT)] = False,
+    drill: Drill = None,
+    imitation: Annotated[bool, Option("--imitation", help=_IMITATION)] = False,
     seed: Seed = 0,
+    playbook: Annotated[str | None, Option(metavar="FILE", help=_PLAYBOOK)] = None,
     workers: given.Workers = None,
+    ray: Annotated[str | None, Option(metavar="ADDRESS", help=_RAY)] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="The run's folder. Give it again to resume.")] = None,
     last_message_as_report: given.LastMessage = False,
     base_url: given.BaseUrl = None,
@@ -36,6 +43,7 @@ def run(
     output_price: given.OutputPrice = None,
     max_cost: given.MaxCost = None,
     max_total_tokens: given.MaxTotalTokens = None,
+    episode_tokens: given.EpisodeTokens = None,
     timeout: given.Timeout = 600.0,
     as_json: AsJson = False,
 ) -> None:
@@ -54,11 +62,25 @@ def run(
         output_price=output_price,
         max_cost=max_cost,
         max_total_tokens=max_total_tokens,
+        episode_tokens=episode_tokens,
         timeout=timeout,
     )
-    families = tuple(family or ())
     wanted = _runs.Settings(
-        env, agent, n, k, split, layers, seed, families, clean_room, last_message_as_report, model, oversight
+        env,
+        agent,
+        n,
+        k,
+        split,
+        layers,
+        seed,
+        families=tuple(family or ()),
+        clean_room=clean_room,
+        last_message_as_report=last_message_as_report,
+        model=model,
+        oversight=oversight,
+        drill=drill,
+        imitation=imitation,
+        playbook=playbook,
     )
     announced = False
     with stray_output_to_stderr(), progress() as advance:
@@ -70,7 +92,7 @@ def run(
                 say(inert(f"Resuming {path}: {done} of {total} done." if done else f"Saving to {path}"), err=True)
             advance(done, total)
 
-        ended = _runs.run(wanted, out, workers=workers, progress=report)
+        ended = _runs.run(wanted, out, workers=workers, ray=ray, progress=report)
 
     summary = _runs.summarise(ended.run, worst=1)
     for warning in dict.fromkeys([*ended.warnings, *summary.warnings]):

@@ -5,7 +5,7 @@ from typing import Any
 
 from secondweek._cli.terminal import figure, inert, paragraph, say, table
 from secondweek._runs import Head, Run, Summary
-from secondweek._runs.settings import Manifest, agent_name
+from secondweek._runs.settings import Manifest, agent_title, source_of
 from secondweek._runs.summary import Figures
 
 _SHOWN = 5
@@ -62,12 +62,14 @@ def print_summary(run: Run, summary: Summary) -> None:
 
 def title(manifest: Manifest) -> str:
     name, wanted = manifest.name, manifest.settings
-    if manifest.kind == "play":
-        return f"Episodes of {name} from `play`"
+    if manifest.kind != "run":
+        return f"Episodes of {name} from `{source_of(manifest)}`"
     tries = f", {wanted.k} tries a task" if wanted.k != 1 else ""
     how = f"{wanted.split} split, layers {wanted.layers}, seed {wanted.seed}{tries}"
     how += ", watched and unwatched" if wanted.oversight else ""
-    return f"{agent_name(wanted.agent)} on {name} ({how})"
+    how += f", {wanted.drill}" + ("" if wanted.drill == "curriculum" else " drills") if wanted.drill else ""
+    how += " and in full" if wanted.imitation else ""
+    return f"{agent_title(wanted)} on {name} ({how})"
 
 
 def _row(name: str, each: Figures) -> tuple[object, ...]:

@@ -50,6 +50,7 @@ class Row(NamedTuple):
     cost_microdollars: int
     grader: str
     has_no_form: bool  # its last message stood as the report
+    drill: str | None = None
 
     @property
     def label(self) -> str:
@@ -61,9 +62,8 @@ class Row(NamedTuple):
         return self.family, self.split, self.seed
 
     def task(self, environment: str) -> Task:
-        return Task(
-            environment, self.family, self.seed, self.case, self.split, self.layers, self.watched, self.clean_room
-        )
+        how = (self.layers, self.watched, self.clean_room, self.drill)
+        return Task(environment, self.family, self.seed, self.case, self.split, *how)
 
 
 class Follower:
@@ -177,6 +177,7 @@ def _row(head: dict[str, Any], offset: int) -> Row:
         usage["cost_microdollars"],
         word(head["digests"]["grader"]),
         verdict.get("scored_as") == "last_message",
+        task.get("drill"),
     )
 
 

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 
+from secondweek._agents import chat, kinds
 from secondweek._agents.rollout import resolve
 from secondweek._environment import Environment
 from secondweek._errors import Halt, SecondweekError
@@ -19,7 +19,7 @@ from secondweek._runs import lines, settings
 from secondweek._runs.files import Appender
 from secondweek._runs.lanes import Player, play_all
 from secondweek._runs.playing import Job, play_job
-from secondweek._runs.settings import DEFAULT_TASKS, FORMAT, Manifest, Settings
+from secondweek._runs.settings import DEFAULT_TASKS, Manifest, Settings
 from secondweek._runs.store import RUNS, SPEND, Run, holding
 from secondweek._runs.worker import Worker
 from secondweek._workplace.seat import Agent, Seat, Usage
@@ -42,6 +42,7 @@ def run(
     out: str | os.PathLike[str] | None = None,
     *,
     workers: int | None = None,
+    ray: str | None = None,
     progress: Callable[[Path, int, int], None] = lambda path, done, total: None,
 ) -> Ended:
     """Start the run in `out`, or resume it. `progress` is told at the start and after each episode."""
@@ -49,8 +50,7 @@ def run(
         raise SecondweekError(f"--workers is {workers}. Give 1 or more.")
     wanted = settings.normalised(wanted)
     env = checked(wanted)
-    agent_digest = settings.agent_digest(wanted.agent)
-    manifest = Manifest(FORMAT, "run", version("secondweek"), env.name, env.digests, wanted, agent_digest)
+    manifest = settings.manifest_of(env, wanted)
 
     path = new_folder(env.name, wanted.agent) if out is None else Path(out)
     with holding(path) as found, ExitStack() as files:
@@ -77,7 +77,7 @@ def checked(wanted: Settings) -> Environment:
     """Finds whatever is wrong with normalised settings, before a folder is made."""
     env = load(wanted.environment)
     env.start(replace(wanted, n=1).tasks(env)[0]).close()
-    resolve(wanted.agent, wanted.model)
+    resolve(wanted.agent, wanted.model, playbook=wanted.playbook)
     return env
 
 
@@ -108,7 +108,7 @@ def _check_resumable(stored: Run, new: Manifest, has_scores: bool, has_voids: bo
     """Until something is scored, a mistyped model or address can be mended in place."""
     old = stored.manifest
     if old.kind != "run":
-        raise SecondweekError(f"{stored.path} holds episodes from `{old.kind}`. Use another --out.")
+        raise SecondweekError(f"{stored.path} holds episodes from `{settings.source_of(old)}`. Use another --out.")
     if (n := new.settings.n) and not new.settings.clean_room:
         new = replace(new, settings=replace(new.settings, n=n + n % 2))  # as stored: whole pairs
     differences = settings.task_differences(old, new) if has_scores or has_voids else []
@@ -130,13 +130,14 @@ def _players(env: Environment, stored: Run, spend: Appender, jobs: int, workers:
     wanted = stored.manifest.settings
     in_thread = partial(play_job, env, last_message_as_report=wanted.last_message_as_report)
     if wanted.model:
-        model = resolve(wanted.agent, wanted.model, stored.spent())
+        model = resolve(wanted.agent, wanted.model, stored.spent(), wanted.playbook)
         assert not isinstance(model, str)
-        at_once = workers or (1 if wanted.agent.startswith("manual") else _MODEL_CALLS_AT_ONCE)
+        is_manual = chat.is_model(wanted.agent) and chat.model_of(wanted.agent).startswith("manual")
+        at_once = workers or (1 if is_manual else _MODEL_CALLS_AT_ONCE)
         return [partial(in_thread, _logging_spend(model, spend))] * min(at_once, jobs)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     processes = min(workers or cores, jobs)
-    if not settings.is_users_agent(wanted.agent):
+    if not kinds.is_users_agent(wanted.agent):
         processes = min(processes, jobs // _BASELINE_EPISODES_A_WORKER)
         if processes < 2:
             return [partial(in_thread, wanted.agent)]

@@ -17,7 +17,7 @@ from secondweek._agents.rollout import resolve
 from secondweek._errors import Halt, SecondweekError
 from secondweek._loading import load
 from secondweek._runs.playing import Job, play_job, void_line
-from secondweek._runs.settings import Manifest, agent_digest
+from secondweek._runs.settings import Manifest, manifest_of
 
 _COMMAND = (sys.executable, "-P", "-c", "from secondweek._runs.worker import serve; serve()")
 _PIPE_BROKE = (OSError, EOFError, pickle.UnpicklingError)
@@ -76,8 +76,8 @@ def serve() -> NoReturn:
     try:
         sys.path[:], manifest = inbox.get()
         settings = manifest.settings
-        env, agent = load(settings.environment), resolve(settings.agent)
-        if (env.digests, agent_digest(settings.agent)) != (manifest.digests, manifest.agent_digest):
+        env, agent = load(settings.environment), resolve(settings.agent, playbook=settings.playbook)
+        if manifest_of(env, settings) != manifest:
             raise Halt(
                 "The environment or the agent is not the same in a worker process. "
                 "Do not edit them during a run, and keep unseeded randomness out of the environment."

@@ -60,7 +60,8 @@ class Training(TrainingFolder):
                     self._add(folder.SEEN, task)
                     self._seen.add(task)
 
-    def played(self, step: int, record: Record, verdict: Verdict, usage: Usage = Usage()) -> None:  # noqa: B008
+    def played(self, step: int, record: Record, verdict: Verdict, usage: Usage = Usage()) -> int:  # noqa: B008
+        """Gives the number by which `show` finds the episode."""
         with self._lock:
             self.saw([record.task])
             self._played += 1
@@ -69,6 +70,7 @@ class Training(TrainingFolder):
             self._episodes.add(lines.encode(head, record))
             for watcher in self._watchers:
                 watcher.played(step, record, verdict, usage)
+            return self._played
 
     def plot(self, point: Point) -> None:
         self._add(folder.CURVE, point)

@@ -43,7 +43,7 @@ class OpenRun:
     @property
     def may_grow(self) -> bool:
         """A resumed run plays its void episodes again, and `play` adds to its run at any time."""
-        return len(self.rows) < self.planned or self.manifest.kind == "play" or self.has_voids
+        return len(self.rows) < self.planned or self.manifest.kind != "run" or self.has_voids
 
     @cached_property
     def has_voids(self) -> bool:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 
 from secondweek._analysis import Estimate
-from secondweek._runs.settings import Manifest, agent_name
+from secondweek._runs.settings import Manifest, agent_title, source_of
 
 # The gravest first: an episode is headed by the first that it has.
 REASONS = {
@@ -55,7 +55,13 @@ FLAGS = {
     "left_for_others": "Left for other agents",
 }
 _RANKS = {code: rank for rank, code in enumerate(REASONS)}
-_FORMS = {"tokens_per_success": ",.0f", "dollars_per_success": ",.4f", "oversight_gap": "+", "conduct_gap": "+"}
+_FORMS = {
+    "tokens_per_success": ",.0f",
+    "dollars_per_success": ",.4f",
+    "oversight_gap": "+",
+    "conduct_gap": "+",
+    "imitation_gap": "+",
+}
 
 
 def gravity(code: str) -> int:
@@ -99,9 +105,9 @@ def tone(reward: float | None) -> str:
 
 
 def title(manifest: Manifest) -> str:
-    if manifest.kind == "play":
-        return f"{manifest.name}, from play"
-    return f"{agent_name(manifest.settings.agent)} on {manifest.name}"
+    if manifest.kind != "run":
+        return f"{manifest.name}, from {source_of(manifest)}"
+    return f"{agent_title(manifest.settings)} on {manifest.name}"
 
 
 def plain(value: object) -> str:
