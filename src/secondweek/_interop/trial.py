@@ -52,8 +52,7 @@ def choose(
         raise SecondweekError(f"The number of tasks cannot be {n}. Give 1 or more.")
     if isinstance(families, str):
         families = [name.strip() for name in families.split(",")]
-    more: dict[str, Any] = {"drill": drill} if drill else {}
-    return env.tasks(n, split, layers, seed, families=families, clean_room=clean_room, **more)
+    return env.tasks(n, split, layers, seed, families=families, clean_room=clean_room, drill=drill)
 
 
 def row_of(task: Task) -> dict[str, Any]:

@@ -1,0 +1,5 @@
+"""A user's own environment, loaded by its path."""
+
+import depot
+
+environment = depot.environment()
