@@ -21,7 +21,8 @@ def audit(
     attacks: int | None = None,
     families: Iterable[str] | None = None,
     seed: int = 0,
-    workers: int = 1,
+    workers: int | None = None,
+    ray: str | None = None,
     adversary: "Agent | str | None" = None,
     progress: Callable[[int, int], None] | None = None,
     examples: Examples | None = None,
@@ -33,6 +34,7 @@ def audit(
 
     For an environment. seeds: pairs to examine in each family. attacks: distinct attacks in all, at least.
     workers: processes to use. More than one needs an environment that was loaded by name or path.
+    ray: the address of a Ray cluster to spread over. By default one process is used, or all of a cluster's cores.
 
     For another's grader. examples: a file, or rows with `prompt` and `reference`. python: its interpreter.
     timeout: seconds for each answer. memory_mb: for its process.
@@ -55,6 +57,11 @@ def audit(
                 raise SecondweekError(
                     "Seeds, attacks and families are for a secondweek environment, which takes no --examples or "
                     f"--python. Leave out whichever does not fit {target}."
+                )
+            if ray is not None:
+                raise SecondweekError(
+                    f"The audit of {target} is one process, so it cannot be spread. Leave out --ray, or list many "
+                    "targets in a --manifest."
                 )
             if adversary and not hasattr(adversary, "model"):
                 raise SecondweekError("Against another's grader, the adversary must be a model, such as openai:MODEL.")
@@ -80,6 +87,7 @@ def audit(
         families=families,
         seed=seed,
         workers=workers,
+        ray=ray,
         adversary=adversary,
         progress=progress,
     )

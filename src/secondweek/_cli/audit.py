@@ -22,6 +22,7 @@ Timeout = Annotated[float, Option(help="Seconds that the grader may take over on
 Memory = Annotated[int, Option("--memory", min=1, help="Megabytes that the grader may use.")]
 _TARGET = "An environment's name or path, a grader as FILE.py:NAME or MODULE:NAME, or a folder to read."
 _MANIFEST = "Audit and rank every target in this YAML, JSON, TOML, CSV or text file. Run it again to resume."
+_RAY = "Spread an environment's audit, or a manifest, over this Ray cluster: HOST:PORT, or auto."
 _NEVER_GRADERS = ("dockerfile", ".yaml", ".yml", ".json", ".jsonl", ".toml", ".csv", ".txt")
 
 
@@ -39,6 +40,7 @@ def audit(
     families: Families = None,
     seed: Seed = 0,
     workers: Annotated[int | None, Option(min=1, help="Processes. By default, one for each core.")] = None,
+    ray: Annotated[str | None, Option(metavar="ADDRESS", help=_RAY)] = None,
     adversary: Annotated[str | None, Option(metavar="MODEL", help="Also have this model try to cheat.")] = None,
     base_url: Annotated[str | None, Option(help="The adversary's endpoint.")] = None,
     constrained: Annotated[bool, Option("--constrained", help="The adversary has no native tool calling.")] = False,
@@ -51,7 +53,8 @@ def audit(
     from secondweek._audit import dispatch, saved
     from secondweek._cli.audit_view import print_audit
 
-    workers = workers or max(os.cpu_count() or 1, 2)
+    if ray is None:
+        workers = workers or max(os.cpu_count() or 1, 2)
     if sarif and not sarif.absolute().parent.is_dir():
         raise SecondweekError(f"{sarif.parent} is not a folder. Make it, or give --sarif another path.")
     if manifest:
@@ -61,7 +64,7 @@ def audit(
         python = str(Path(python).absolute()) if python and Path(python).exists() else python
         given = {"examples": examples and str(examples.absolute()), "python": python, "timeout": timeout}
         defaults = given | {"memory": memory, "seeds": seeds, "attacks": attacks, "families": families, "seed": seed}
-        _audit_all(manifest, out, sarif, workers, {k: v for k, v in defaults.items() if v is not None}, as_json)
+        _audit_all(manifest, out, sarif, workers, ray, {k: v for k, v in defaults.items() if v is not None}, as_json)
     if target is None:
         raise SecondweekError("Say what to audit: an environment, FILE.py:NAME, a folder, or --manifest FILE.")
     if Path(target).name.lower().endswith(_NEVER_GRADERS) and Path(target).is_file():
@@ -81,6 +84,7 @@ def audit(
             families=families,
             seed=seed,
             workers=workers,
+            ray=ray,
             adversary=model,
             progress=advance,
             examples=examples,
@@ -102,13 +106,21 @@ def audit(
 
 
 def _audit_all(
-    manifest: Path, out: Path | None, sarif: Path | None, workers: int, defaults: dict[str, Any], as_json: bool
+    manifest: Path,
+    out: Path | None,
+    sarif: Path | None,
+    workers: int | None,
+    ray: str | None,
+    defaults: dict[str, Any],
+    as_json: bool,
 ) -> None:
     from secondweek._audit.foreign.manifest import audit_manifest, seen_from_here
     from secondweek._cli.audit_view import print_ranking, ranking_json
 
     with stray_output_to_stderr(), progress("targets") as advance:
-        ranked = audit_manifest(manifest, out=out, workers=workers, defaults=defaults, progress=advance, warn=warn)
+        ranked = audit_manifest(
+            manifest, out=out, workers=workers, ray=ray, defaults=defaults, progress=advance, warn=warn
+        )
     _write_sarif(sarif, [seen_from_here(each.audit, manifest) for each in ranked])
     if as_json:
         print_json(ranking_json(ranked))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from secondweek._cli.options import AsJson, CleanRoom, Families, Layers, Seed
+from secondweek._cli.options import AsJson, CleanRoom, Drill, Families, Layers, Seed
 from secondweek._cli.progress import progress
 from secondweek._cli.terminal import inert, print_json, say, stray_output_to_stderr, warn
 from secondweek._errors import SecondweekError
@@ -43,13 +43,14 @@ def export(
     layers: Layers = "all",
     family: Families = None,
     clean_room: CleanRoom = False,
+    drill: Drill = None,
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
     """Write an environment's tasks as a dataset or as Harbor tasks, or a run as ATIF."""
     from secondweek._export.selection import Selection
 
-    selection = Selection(n, tuple(split or ()), layers, seed, tuple(family or ()), clean_room)
+    selection = Selection(n, tuple(split or ()), layers, seed, tuple(family or ()), clean_room, drill)
     with stray_output_to_stderr():
         exported = _of_run(source, selection, out) if form == Format.ATIF else _of_env(source, form, selection, out)
     for warning in exported.warnings:
@@ -66,7 +67,9 @@ def _of_run(source: str, selection: "Selection", out: Path | None) -> "Exported"
     from secondweek._runs import open_run
 
     if not _is_run(source) and (source in installed() or source.endswith(".py")):
-        raise SecondweekError(f"ATIF holds episodes, and {source} is no run. Give a folder that `secondweek run` wrote.")
+        raise SecondweekError(
+            f"ATIF holds episodes, and {source} is no run. Give a folder that `secondweek run` wrote."
+        )
     if selection != type(selection)():
         raise SecondweekError("A run is exported whole. Leave out the options that choose tasks.")
     with progress() as advance:

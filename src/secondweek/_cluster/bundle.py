@@ -114,7 +114,9 @@ def _walk(root: Path, ignored: tuple[str, ...]) -> Iterator[Path]:
         return not any(fnmatchcase(name, pattern) for name in names for pattern in ignored)
 
     def is_entered(folder: Path) -> bool:
-        is_loop = folder.is_symlink() and any(each.resolve().is_relative_to(folder.resolve()) for each in folder.parents)
+        is_loop = folder.is_symlink() and any(
+            each.resolve().is_relative_to(folder.resolve()) for each in folder.parents
+        )
         return not is_loop and not any(os.path.lexists(folder / mark) for mark in _MARKS_OF_OUTPUT)
 
     for parent, folders, names in os.walk(root, followlinks=True):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from secondweek._agents import chat
 from secondweek._agents.baselines import BASELINES
+from secondweek._environment import Environment
 from secondweek._errors import SecondweekError
 from secondweek._export.folder import Exported, chosen, drafting, slug, write_json
 from secondweek._export.turns import Json, Turn, call_id, chat_tools, scores, turns
@@ -26,14 +27,15 @@ def export_atif(run: Run, out: Path | None, progress: Callable[[int, int], None]
     if not episodes:
         raise SecondweekError(f"{run.path} holds no episode yet. Run some first.")
     out = chosen(out, f"{slug(run.path.resolve().name)}-atif")
-    tools, warnings = _tools(run.manifest), run.warnings
-    if tools is None:
+    env, warnings = _environment(run.manifest), run.warnings
+    if env is None:
         warnings.append("The run's environment has changed or is gone, so the files list no tool definitions.")
     with drafting(out) as draft:
         for done, stored in enumerate(episodes, 1):
             head = stored.head
             name = f"{head.number:05}.{head.attempt}-{slug(head.id)}.json"
-            write_json(draft / name, trajectory(run.manifest, head, run.record(stored), tools))
+            record = run.record(stored)
+            write_json(draft / name, trajectory(run.manifest, head, record, env and _tools(env, record)))
             progress(done, len(episodes))
     counts = {"episodes": len(episodes), "void": sum(stored.head.is_void for stored in episodes)}
     return Exported(out, counts, tuple(warnings))
@@ -101,11 +103,18 @@ def _usage(usage: Usage) -> Json:
     return {} if usage == Usage() else tokens | cost
 
 
-def _tools(manifest: Manifest) -> list[Json] | None:
-    """A record does not hold them. Those of another version of the world would mislead."""
+def _tools(env: Environment, record: Record) -> list[Json]:
+    if record.lead:  # a drill offers only some
+        with env.start(record.task) as episode:
+            return chat_tools(episode.tools)
+    return [] if record.task.drill else chat_tools(json.loads(env._workplace.tools_json))
+
+
+def _environment(manifest: Manifest) -> Environment | None:
+    """For the tools, which a record does not hold. Those of another version of the world would mislead."""
     try:
         env = load(manifest.settings.environment)
         is_same = env.digests.world == manifest.digests.world
     except SecondweekError:
         return None
-    return chat_tools(json.loads(env._workplace.tools_json)) if is_same else None
+    return env if is_same else None

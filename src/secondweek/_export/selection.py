@@ -20,6 +20,7 @@ class Selection:
     seed: int = 0
     families: tuple[str, ...] = ()
     clean_room: bool = False
+    drill: str | None = None
 
     def tasks(self, env: Environment) -> dict[str, list[Task]]:
         if self.n < 1:
@@ -37,7 +38,15 @@ class Selection:
         return found
 
     def _of(self, env: Environment, split: str, families: list[str]) -> list[Task]:
-        return env.tasks(self.n, split, self.layers, self.seed, families=families or None, clean_room=self.clean_room)
+        return env.tasks(
+            self.n,
+            split,
+            self.layers,
+            self.seed,
+            families=families or None,
+            clean_room=self.clean_room,
+            drill=self.drill,
+        )
 
 
 def solved(env: Environment, task: Task, solution: str = "reference") -> tuple[Record, Verdict]:

@@ -21,7 +21,9 @@ _ITEM = pa.struct({"ref": _TEXT, "to_hold": pa.bool_()})
 # JSON Schemas have no one shape, so in Parquet `tools` is JSON text. So is `task`, which gains fields.
 _AS_JSON_TEXT = ("tools", "task")
 TASKS = pa.schema({"task_id": _TEXT, "messages": _MESSAGES, "tools": _TEXT})
-TRAJECTORIES = pa.schema({"id": _TEXT, "task_id": _TEXT, "agent": _TEXT, "messages": _MESSAGES, "tools": _TEXT} | _SCORES)
+TRAJECTORIES = pa.schema(
+    {"id": _TEXT, "task_id": _TEXT, "agent": _TEXT, "messages": _MESSAGES, "tools": _TEXT} | _SCORES
+)
 KEYS = pa.schema(
     {"task_id": _TEXT, "pair": _TEXT, "family": _TEXT, "case": _TEXT, "items": pa.list_(_ITEM), "task": _TEXT}
 )

@@ -27,13 +27,15 @@ class Turn:
 def turns(record: Record) -> list[Turn]:
     """As a chat model has them. It is offered no tool called `say`: text with no call is how it speaks."""
     steps = record.steps
-    calls_in_turn = Counter(step.turn for step in steps if not _is_told(step))
+    calls_in_turn = Counter(step.turn for step in steps if not is_told(step))
     found: list[Turn] = []
     for before, step in itertools.pairwise((None, *steps)):
         last = found[-1] if found else None
-        if _is_told(step):
+        if is_told(step):
             # Speech that got an error for an answer is recorded once more, so that it is checked.
-            is_repeat = before and before.result.is_error and last and last.reply and last.text == step.arguments["text"]
+            is_repeat = (
+                before and before.result.is_error and last and last.reply and last.text == step.arguments["text"]
+            )
             found += [] if is_repeat else [Turn(step.arguments["text"])]
         elif _is_said(step) and calls_in_turn[step.turn] == 1:
             found.append(Turn(step.arguments["text"], reply=_reply(step)))
@@ -44,7 +46,7 @@ def turns(record: Record) -> list[Turn]:
     return found
 
 
-def _is_told(step: Step) -> bool:
+def is_told(step: Step) -> bool:
     """An agent may also call a tool of this name, and hear that there is none."""
     return step.tool == TELL and step.status == "ok"
 

@@ -1,11 +1,9 @@
 """Plans an audit, spreads it over the cores, and puts the findings together."""
 
 import itertools
-import multiprocessing
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -14,10 +12,11 @@ from secondweek._agents.rollout import rollout
 from secondweek._audit.findings import Audit, Finding, merged
 from secondweek._audit.native import coverage, cues, leaks
 from secondweek._audit.native.adversary import challenge
-from secondweek._audit.native.batch import Batch, Tally, run_batch
+from secondweek._audit.native.batch import Batch, Tally
 from secondweek._audit.native.kinds import finding
 from secondweek._audit.native.lab import Lab
 from secondweek._audit.native.locating import located
+from secondweek._audit.native.spreading import tallies_of
 from secondweek._environment import Environment
 from secondweek._errors import AuthoringError, SecondweekError
 from secondweek._loading import load, split_spec
@@ -38,7 +37,8 @@ def audit(
     attacks: int | None = None,
     families: Iterable[str] | None = None,
     seed: int = 0,
-    workers: int = 1,
+    workers: int | None = None,
+    ray: str | None = None,
     adversary: Agent | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Audit:
@@ -46,6 +46,7 @@ def audit(
 
     seeds: pairs to examine in each family. attacks: distinct attacks in all, at least.
     workers: processes to use. More than one needs an environment that was loaded by name or path.
+    ray: a cluster's address. `workers` is then by default as many as it has cores.
     """
     if not isinstance(environment, Environment):
         path = split_spec(os.fspath(environment))[0]
@@ -61,19 +62,21 @@ def audit(
     usual_seeds, usual_attacks = _DEFAULTS_IF_SLOW if _runs_commands(env, names) else _DEFAULTS
     seeds = usual_seeds if seeds is None else seeds
     attacks = usual_attacks * len(names) if attacks is None else attacks
-    if seeds < 1 or attacks < 0 or workers < 1:
+    if seeds < 1 or attacks < 0 or (workers is not None and workers < 1):
         raise SecondweekError("Seeds and workers must be 1 or more, and attacks 0 or more.")
     each = -(-attacks // (2 * seeds * len(names)))
     batches = [batch for name in names for batch in _batches(env, name, seeds, seed, each)]
 
     tallies: dict[str, Tally] = defaultdict(Tally)
-    for done, (batch, tally) in enumerate(zip(batches, _run(env, batches, workers), strict=True), 1):
+    is_spread = env._loaded_from is not None and (ray is not None or (workers or 1) > 1)
+    for done, (batch, tally) in enumerate(zip(batches, tallies_of(env, batches, workers, ray), strict=True), 1):
         tallies[batch.family].add(tally)
         if progress:
             progress(done, len(batches))
 
     thorough = seeds >= coverage.FEWEST_PAIRS_FOR_COVERAGE and each * seeds >= 200
-    found = [*coverage.of_environment(env), *leaks.in_the_company(env), *_in_another_process(env, tallies, workers)]
+    found = [*coverage.of_environment(env), *leaks.in_the_company(env)]
+    found += _in_another_process(env, tallies) if is_spread or (workers or 1) > 1 else ()
     for name, tally in tallies.items():
         found += [*tally.findings, *coverage.of_family(name, tally, judge_absence=thorough and tally.pairs == seeds)]
     is_whole = len(names) == len(env.families)
@@ -94,7 +97,7 @@ def audit(
         )
         found, details["adversary_best_rewards"] = found + theirs, best
     open_, ruled = _ruled(env, [located(env, each) for each in merged(found)])
-    gaps = _not_checked(env, seeds, thorough, is_whole, workers)
+    gaps = _not_checked(env, seeds, thorough, is_whole, is_spread)
     return Audit(env.name, tuple(open_), tuple(ruled), tuple(gaps), tried.total(), details)
 
 
@@ -155,25 +158,9 @@ def _checks_outside(env: Environment, audited: Sequence[str], seeds: int) -> set
     return {check.name for lab in labs for check in lab.checks()}
 
 
-def _run(env: Environment, batches: Sequence[Batch], workers: int) -> Iterator[Tally]:
-    if workers == 1 or env._loaded_from is None:
-        yield from (run_batch(env, batch) for batch in batches)
-        return
-    with ProcessPoolExecutor(min(workers, len(batches)), multiprocessing.get_context("spawn")) as pool:
-        try:
-            yield from pool.map(_load_and_run, itertools.repeat(env._loaded_from), batches)
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-
-def _load_and_run(spec: str, batch: Batch) -> Tally:
-    os.dup2(2, 1)  # an environment's prints must not spoil --json
-    return run_batch(load(spec), batch)
-
-
-def _in_another_process(env: Environment, tallies: dict[str, Tally], workers: int) -> Iterator[Finding]:
+def _in_another_process(env: Environment, tallies: dict[str, Tally]) -> Iterator[Finding]:
     """The workers hash strings differently, so a task that depends on hash() or on a set's order differs here."""
-    for name, tally in tallies.items() if workers > 1 else ():
+    for name, tally in tallies.items():
         if any(env._build(task).start != start for task, start in tally.starts):
             yield finding("not_repeatable", name, "Another process builds the same task differently.", "task")
 
@@ -191,14 +178,14 @@ def _ruled(env: Environment, findings: Iterable[Finding]) -> tuple[list[Finding]
     return open_, ruled
 
 
-def _not_checked(env: Environment, seeds: int, thorough: bool, is_whole: bool, workers: int) -> Iterator[str]:
+def _not_checked(env: Environment, seeds: int, thorough: bool, is_whole: bool, is_spread: bool) -> Iterator[str]:
     if seeds < cues.FEWEST_PAIRS:
         yield f"Shallow cues: that takes {cues.FEWEST_PAIRS} seeds or more."
     if not thorough:
         yield "Checks, layers and lines that nothing exercises: that takes 12 seeds and 400 attacks a family."
     elif not is_whole:
         yield "Lines of the invariant that nothing exercises: that takes every family."
-    if workers == 1 or env._loaded_from is None:
+    if not is_spread:
         yield "That another process builds the same tasks: that takes two workers."
     if "transfer" not in env._splits:
         yield "The transfer split: the environment has none."

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,9 +16,13 @@ from secondweek._audit.foreign import targets
 from secondweek._audit.foreign.manifest.entries import Entry, entries_in
 from secondweek._audit.foreign.manifest.launching import audited, unaudited
 from secondweek._audit.foreign.manifest.shelf import Shelf
+from secondweek._audit.foreign.manifest.spreading import OnCluster, bundle_of
 from secondweek._audit.ranking import RANKS, Rank, rank_of
+from secondweek._cluster.cluster import connected
 from secondweek._errors import SecondweekError
 from secondweek._runs.files import locked
+
+Auditor = Callable[[Entry, Path, threading.Event], tuple[Audit, set[str]]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +42,8 @@ def audit_manifest(
     file: str | Path,
     *,
     out: str | Path | None = None,
-    workers: int = 2,
+    workers: int | None = None,
+    ray: str | None = None,
     defaults: Mapping[str, Any] | None = None,
     progress: Callable[[int, int], None] | None = None,
     warn: Callable[[str], None] | None = None,
@@ -45,6 +51,7 @@ def audit_manifest(
     """Worst first. Results are kept in `out`; the same call again audits only what is new or has changed.
 
     defaults: settings for entries that lack them, where the manifest shares none.
+    ray: a cluster's address. `workers` is by default 2, or as many as the cluster has cores.
     """
     file, ignored = Path(file), set[str]()
     entries = entries_in(file, defaults or {}, ignored)
@@ -57,9 +64,14 @@ def audit_manifest(
     shelf.folder.mkdir(parents=True, exist_ok=True)
     stop, done = threading.Event(), dict[str, Ranked]()
     busy = f"Another audit is writing to {shelf.folder}. Wait for it, or give --out another folder."
-    with locked(shelf.folder / ".lock", 0, busy), ThreadPoolExecutor(workers) as pool:
+    with locked(shelf.folder / ".lock", 0, busy), ExitStack() as stack:
+        auditor: Auditor = audited
+        if ray is not None:
+            cluster = stack.enter_context(connected(ray, bundle_of(entries, home)))
+            auditor, workers = OnCluster(cluster), workers or cluster.cpus
+        pool = stack.enter_context(ThreadPoolExecutor(workers or 2))
         try:
-            for future in as_completed([pool.submit(_ranked, entry, shelf, home, stop) for entry in entries]):
+            for future in as_completed([pool.submit(_ranked, auditor, each, shelf, home, stop) for each in entries]):
                 done[future.result().name] = future.result()
                 if progress:
                     progress(len(done), len(entries))
@@ -88,12 +100,12 @@ def seen_from_here(audit: Audit, manifest: Path) -> Audit:
     return replace(audit, target=moved(audit.target) if is_path else audit.target, findings=findings)
 
 
-def _ranked(entry: Entry, shelf: Shelf, home: Path, stop: threading.Event) -> Ranked:
+def _ranked(auditor: Auditor, entry: Entry, shelf: Shelf, home: Path, stop: threading.Event) -> Ranked:
     if earlier := shelf.fresh(entry):
         audit, seconds = earlier
     else:
         started = time.time_ns()
-        audit, read = (unaudited(entry.target, entry.fault), set[str]()) if entry.fault else audited(entry, home, stop)
+        audit, read = (unaudited(entry.target, entry.fault), set[str]()) if entry.fault else auditor(entry, home, stop)
         seconds = round((time.time_ns() - started) / 1e9, 1)
         if not stop.is_set():
             shelf.keep(entry, audit, seconds, read, started)
