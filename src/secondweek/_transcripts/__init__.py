@@ -1,0 +1,1 @@
+"""Production logs: reading them, auditing them, and turning them into tasks."""
