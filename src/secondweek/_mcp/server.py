@@ -68,7 +68,8 @@ def opening_text(seat: Seat) -> str:
 
 def _tools(seat: Seat) -> list[dict[str, Any]]:
     """MCP carries no chat, so speaking is a tool here."""
-    return [*seat.tools, _SAY]
+    offered = seat._episode._state.offered
+    return [*seat.tools, _SAY] if not offered or "say" in offered else seat.tools
 
 
 def _call(seat: Seat, name: str, arguments: dict[str, Any] | None) -> tuple[str, bool]:

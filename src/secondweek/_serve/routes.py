@@ -126,12 +126,12 @@ def _task(given: wire.Task) -> Task:
 
 def _opening(more: dict[str, str], episode: Episode) -> bytes:
     rest = _dumps(more | {"done": episode.done, "messages": episode.messages})
-    return f'{rest[:-1]},"tools":{tools_json(episode)}}}'.encode()
+    return f'{rest[:-1]},"tools":{_tools_json(episode)}}}'.encode()
 
 
-def tools_json(episode: Episode) -> str:
+def _tools_json(episode: Episode) -> str:
     """Reading `tools` would leave a copy of every schema in each live episode."""
-    if getattr(episode._task, "drill", None):
+    if episode._task.drill:
         return _dumps(episode.tools)
     return episode._workplace.tools_json
 
