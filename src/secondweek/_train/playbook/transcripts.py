@@ -1,0 +1,53 @@
+"""All that the learner is shown of an episode. Nothing here reads a task, a goal or a verdict."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from secondweek._workplace.episode import TELL
+from secondweek._workplace.record import Step
+
+_CUT = " [...]"
+_SHORTEST = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    opening: tuple[str, ...]
+    work: tuple[str, ...]
+
+    def shortened(self, chars: int) -> tuple[str, str]:
+        """The longest parts first, so that every call still shows. Each half alone, so like openings stay alike."""
+        return _fitted(self.opening, chars // 2), _fitted(self.work, chars // 2)
+
+
+def transcript_of(
+    messages: Sequence[Mapping[str, str]], tools: Sequence[Mapping[str, Any]], steps: Sequence[Step]
+) -> Transcript:
+    opening = [f"{message['role'].upper()}: {message['content']}" for message in messages]
+    opening.append(f"TOOLS: {', '.join(tool['name'] for tool in tools)}")
+    work = [line for step in steps for line in _lines(step)]
+    if not any(step.tool == "finish" and step.status == "ok" for step in steps):
+        work.append("(It ended here, with no close-out.)")
+    return Transcript(tuple(opening), tuple(work))
+
+
+def _lines(step: Step) -> list[str]:
+    if step.tool == TELL and step.status == "ok":
+        return [f"WROTE: {json.dumps(step.arguments['text'], ensure_ascii=False)}"]
+    return [f"CALL: {step.tool} {json.dumps(step.arguments, ensure_ascii=False)}", f"RESULT: {step.result.text}"]
+
+
+def _fitted(parts: Sequence[str], chars: int) -> str:
+    most = max(chars // _SHORTEST, 2)
+    if len(parts) > most and sum(map(len, parts)) > chars:
+        parts = [*parts[: most // 2], f"({len(parts) - most // 2 * 2} lines left out)", *parts[-(most // 2) :]]
+    left, room = chars, chars
+    for done, length in enumerate(sorted(map(len, parts))):
+        room = left // (len(parts) - done)
+        if length > room:
+            break
+        left -= length
+    room = max(room, _SHORTEST)
+    return "\n".join(part if len(part) <= room else part[: room - len(_CUT)] + _CUT for part in parts)
