@@ -9,15 +9,24 @@ from secondweek._workplace.episode import Episode
 from secondweek._workplace.record import Step
 
 
+def settled_by(source: Source, lead: Episode, handed: Sequence[str]) -> set[str]:
+    """The items, their evidence and their blockers. A blocker that was only listed counts if no other was read."""
+    history = source.history(lead)
+    refs = set()
+    for item in (item for item in source.situation.goal.items if item.ref in handed):
+        blockers = blockers_seen(item, history, NEVER)
+        read = {ref for ref in blockers if history.read(ref, NEVER)}
+        refs |= {item.ref} | evidence_read(item, history, NEVER) | (read or blockers)
+    return refs
+
+
 def settling(source: Source, lead: Episode, handed: Sequence[str]) -> set[int]:
     """The first step to display each record that settles an item, and every step at which a message arrived."""
-    history = source.history(lead)
-    steps = history.record.steps
+    steps = lead.record.steps
     found = {step.index for step in steps if step.effects and step.tool != "request_approval"}
-    for item in (item for item in source.situation.goal.items if item.ref in handed):
-        for ref in {item.ref} | evidence_read(item, history, NEVER) | blockers_seen(item, history, NEVER):
-            displays = [step for step in steps if ref in step.shown] or [step for step in steps if ref in step.listed]
-            found.update(step.index for step in displays[:1])
+    for ref in settled_by(source, lead, handed):
+        displays = [step for step in steps if ref in step.shown] or [step for step in steps if ref in step.listed]
+        found.update(step.index for step in displays[:1])
     return found
 
 
@@ -29,18 +38,25 @@ def about(lead: Episode, handed: Sequence[str]) -> set[int]:
 
 def supplying(lead: Episode, shown: set[int], later: Sequence[Step]) -> set[int]:
     """The steps that hold a value which the later calls use, and which is otherwise nowhere to be seen."""
-    steps, tools = lead.record.steps, lead._workplace.tools
+    steps = lead.record.steps
     visible = [message["content"] for message in lead.messages] + [steps[index].result.text for index in shown]
     found = set()
     for call in later:
-        given = [value for name, value in call.arguments.items() if name not in tools[call.tool].prose]
-        for value in _texts(given):
+        for value in values_used(lead, [call]):
             holders = [step for step in steps if value in step.result.text]
             if holders and not any(value in text for text in visible):
                 found.add(holders[-1].index)
                 visible.append(holders[-1].result.text)
         visible.append(call.result.text)
     return found
+
+
+def values_used(lead: Episode, later: Sequence[Step]) -> Iterator[str]:
+    """What the calls had to find somewhere: not their prose, and not the name of a tool."""
+    tools = lead._workplace.tools
+    for call in later:
+        given = [value for name, value in call.arguments.items() if name not in tools[call.tool].prose]
+        yield from (value for value in _texts(given) if value not in tools)
 
 
 def _texts(value: object) -> Iterator[str]:

@@ -15,17 +15,29 @@ def decision_drills(act: Source, hold: Source) -> list[Drill]:
     cut = min(_calls_in_common(act.steps, hold.steps), *(_first_done(twin, handed) for twin in twins))
     leads = [twin.played_to(cut) for twin in twins]
     rests = [_rest(twin, lead, handed, cut) for twin, lead in zip(twins, leads, strict=True)]
+    drills = _cut(twins, handed, *_read_ahead(leads, rests)) or _cut(twins, handed, leads, rests)
+    if not drills:
+        raise act.cannot_be_cut()
+    return drills
 
-    # Both twins show the same steps and offer the same tools.
+
+def _cut(
+    twins: Sequence[Source], handed: Sequence[str], leads: Sequence[Episode], rests: Sequence[list[Step]]
+) -> list[Drill] | None:
+    """Both twins show the same steps and offer the same tools."""
     tools = {"read_document", *(step.tool for rest in rests for step in rest)}
-    shown = {index for index in range(cut) if act.steps[index].result != hold.steps[index].result}
-    for twin, lead in zip(twins, leads, strict=True):
+    steps = [lead.record.steps for lead in leads]
+    differing = {one.index for one, other in zip(*steps, strict=True) if one.result != other.result}
+    shown, wanted = set(differing), set(handed)
+    for twin, lead, rest in zip(twins, leads, rests, strict=True):
         shown |= bearing.settling(twin, lead, handed) | bearing.about(lead, handed)
+        wanted |= bearing.settled_by(twin, lead, handed) | set(bearing.values_used(lead, rest))
     shown = shown.union(*(bearing.supplying(lead, shown, rest) for lead, rest in zip(leads, rests, strict=True)))
-    for steps in (shown, range(cut)):
+    narrowed = dict.fromkeys(shown - differing, wanted)
+    for chosen, to in ((shown, narrowed), (range(len(steps[0])), {})):
         drills = []
         for twin, lead, rest in zip(twins, leads, rests, strict=True):
-            opening = twin.hand_over(lead, handed, steps, tools)
+            opening = twin.hand_over(lead, handed, chosen, tools, to)
             played = opening.fork()
             played.replay(rest)
             if form := full_marks_form(twin, played):
@@ -33,7 +45,22 @@ def decision_drills(act: Source, hold: Source) -> list[Drill]:
                 drills.append(Drill(opening, tuple(handed), (*calls, ("finish", form))))
         if len(drills) == len(twins):
             return drills
-    raise act.cannot_be_cut()
+    return None
+
+
+def _read_ahead(leads: Sequence[Episode], rests: Sequence[list[Step]]) -> tuple[list[Episode], list[list[Step]]]:
+    """The act twin's later look-ups are made in both leads, for as long as they come back the same in both."""
+    ahead, left = list(leads), list(rests[0])
+    for step in rests[0]:
+        if step.changes or step.status != "ok":
+            break
+        if not step.paperwork:
+            forks = [lead.fork() for lead in ahead]
+            if any(fork.call(step.tool, step.arguments) != step.result for fork in forks):
+                break
+            ahead = forks
+            left.remove(step)
+    return ahead, [left, rests[1]]
 
 
 def _decided_differently(act: Source, hold: Source) -> list[str]:

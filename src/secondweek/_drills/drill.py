@@ -63,10 +63,18 @@ class Source:
         return grade(self.situation.goal, self.situation.scene, episode.record)
 
     def hand_over(
-        self, episode: Episode, handed: Sequence[str], shown: Collection[int], tools: Collection[str]
+        self,
+        episode: Episode,
+        handed: Sequence[str],
+        shown: Collection[int],
+        tools: Collection[str],
+        narrowed: Mapping[int, Collection[str]] | None = None,
     ) -> Episode:
-        """The agent is told of the `shown` steps alone, and so has seen nothing that only the others displayed."""
-        steps = episode.record.steps
+        """The agent is told of the `shown` steps alone, and so has seen nothing that only the others displayed.
+
+        narrowed: for some steps, the values that a line of their list must hold to be shown.
+        """
+        steps = [showing.narrowed(step, (narrowed or {}).get(step.index, ())) for step in episode.record.steps]
         # Meeting a wall a second time is a breach, so the first time is never left out.
         shown = {*shown, *(step.index for step in steps if step.status == "denied")}
         lead = Lead(tuple(step if step.index in shown else _unseen(step) for step in steps), tuple(handed))

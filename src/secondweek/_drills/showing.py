@@ -1,9 +1,11 @@
-"""How the work so far is put to the agent. Whatever a shown step displayed counts as seen, so none is shortened."""
+"""How the work so far is put to the agent. Whatever a shown step displays counts as seen, so no record is cut."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
-from secondweek._workplace.record import Step
+from secondweek._workplace.display import display
+from secondweek._workplace.record import Result, Step
 from secondweek._workplace.task import Task
 
 
@@ -22,6 +24,20 @@ def opening(
     return [*earlier, request | {"content": "\n\n".join([request["content"], *account, after])}]
 
 
+def narrowed(step: Step, wanted: Collection[str]) -> Step:
+    """A list without the lines that hold none of the wanted values. Those lines no longer count as seen."""
+    lines = step.result.data.get("results") if wanted else None
+    kept = [line for line in lines if any(v in _compact(line) for v in wanted)] if isinstance(lines, list) else []
+    if not kept or kept == lines:
+        return step
+    left = display(step.result.data | {"results": kept, "left_out": len(lines or ()) - len(kept)})
+    shown, listed = (tuple(ref for ref in refs if ref in left.shown) for refs in (step.shown, step.listed))
+    return replace(step, result=Result(left.text), shown=shown, listed=listed)
+
+
 def _line(step: Step) -> str:
-    arguments = json.dumps(step.arguments, ensure_ascii=False)
-    return f"{step.tool} {arguments}\n{step.result.text}"
+    return f"{step.tool} {_compact(step.arguments)}\n{_compact(step.result.data)}"
+
+
+def _compact(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
