@@ -20,6 +20,7 @@ from secondweek._runs.files import Appender
 from secondweek._runs.lanes import Player, play_all
 from secondweek._runs.playing import Job, play_job
 from secondweek._runs.settings import DEFAULT_TASKS, Manifest, Settings
+from secondweek._runs.spreading import Spread
 from secondweek._runs.store import RUNS, SPEND, Run, holding
 from secondweek._runs.worker import Worker
 from secondweek._workplace.seat import Agent, Seat, Usage
@@ -51,6 +52,7 @@ def run(
     wanted = settings.normalised(wanted)
     env = checked(wanted)
     manifest = settings.manifest_of(env, wanted)
+    spread = None if ray is None else Spread.checked(ray, wanted)
 
     path = new_folder(env.name, wanted.agent) if out is None else Path(out)
     with holding(path) as found, ExitStack() as files:
@@ -65,7 +67,11 @@ def run(
         stopped = None
         try:
             progress(path, total - len(jobs), total)
-            play_all(jobs, _players(env, stored, spend, len(jobs), workers), keeper.keep)
+            if spread:
+                at_once = workers or (_MODEL_CALLS_AT_ONCE if wanted.model else None)
+                spread.play_all(jobs, stored.manifest, at_once, stored.spent(), keeper.keep, partial(_log, spend))
+            else:
+                play_all(jobs, _players(env, stored, spend, len(jobs), workers), keeper.keep)
         except Halt as halt:
             stopped = str(halt)
         except KeyboardInterrupt:
