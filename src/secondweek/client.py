@@ -13,8 +13,10 @@ from secondweek._errors import SecondweekError, Unavailable
 from secondweek._extras import need
 from secondweek._grading.verdict import Reason
 from secondweek._interop.trial import row_of, task_of
+from secondweek._workplace.arguments import admit, printable
 from secondweek._workplace.record import Result
 from secondweek._workplace.task import Task
+from secondweek._workplace.workplace import Budget
 
 need("serve", "aiohttp")
 import aiohttp  # noqa: E402
@@ -22,8 +24,10 @@ import aiohttp  # noqa: E402
 __all__ = ["Client", "Refused", "RemoteEpisode", "Score"]
 
 _PASSING = frozenset({502, 503, 504})  # from a proxy
+# An agent can bring these about. As exceptions, they would tempt a trainer to void its episode.
 _AGENTS_OWN = ("too_large", "closed")
 _LONGEST_PAUSE_SECONDS = 5.0
+_NAME_CHARS = 80
 
 
 class Refused(SecondweekError):
@@ -181,7 +185,16 @@ class RemoteEpisode:
 
     async def call(self, name: str, arguments: object = None, *, same_turn: bool = False) -> Result:
         """`arguments` is a mapping or its JSON text. `same_turn`: it was chosen together with the call before."""
-        return await self._act("call", {"name": name, "arguments": arguments, "same_turn": same_turn})
+        body = {"name": printable(name, _NAME_CHARS), "arguments": arguments, "same_turn": same_turn}
+        try:
+            return await self._act("call", body, ("closed",))
+        except Refused as refusal:
+            if refusal.code not in ("too_large", "bad_request"):
+                raise
+        except (TypeError, ValueError, RecursionError):
+            pass
+        # Arguments that cannot travel are sent as the note that the engine would have made of them.
+        return await self._act("call", body | {"arguments": admit(arguments, Budget().argument_chars)[0]})
 
     async def say(self, text: str) -> str:
         """Speak to the requester, and get the reply."""
@@ -192,12 +205,11 @@ class RemoteEpisode:
         if text:
             await self._act("tell", {"text": text})
 
-    async def _act(self, verb: str, body: dict[str, Any]) -> Result:
+    async def _act(self, verb: str, body: dict[str, Any], as_results: tuple[str, ...] = _AGENTS_OWN) -> Result:
         try:
             answer = await self._client._post(f"/v1/episodes/{self.id}/{verb}", self.token, body)
         except Refused as refusal:
-            # An agent can bring these about. As exceptions, they would tempt a trainer to void its episode.
-            if refusal.code not in _AGENTS_OWN:
+            if refusal.code not in as_results:
                 raise
             self.done = self.done or refusal.code == "closed" or verb != "call"
             return Result(json.dumps({"error": {"code": refusal.code, "message": refusal.message}}), True)

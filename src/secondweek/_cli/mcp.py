@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from secondweek._cli.options import AsJson, Env, Families, Full, Layers, Split
+from secondweek._cli.options import AsJson, Drill, Env, Families, Full, Layers, Split
 from secondweek._cli.serve import stopping_on_signals
 from secondweek._cli.terminal import command, print_json, say, stray_output_to_stderr
 from secondweek._errors import SecondweekError
@@ -24,7 +24,7 @@ def mcp(
     family: Families = None,
     split: Split = "train",
     layers: Layers = "all",
-    drill: Annotated[str | None, Option(help="decision or report: open the episode part-way.")] = None,
+    drill: Drill = None,
     seed: Annotated[int | None, Option(help="The same seed gives the same task. The default is random.")] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="The run that the episode is added to.")] = None,
     full: Full = False,

@@ -168,6 +168,8 @@ class Episodes:
             except Halt as failure:
                 self.cannot_store = str(failure)
                 self.warn(f"{failure} No more episodes will start.")
+            except (TypeError, ValueError) as error:
+                self.warn(f"An episode was scored, but could not be stored: {error!r}")
 
 
 def forfeit(episode: Episode) -> None:

@@ -1,6 +1,5 @@
 """An agent behind a URL. It is sent a chat completions request, and acts by tool calls in its reply, or over MCP."""
 
-import json
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,10 +8,11 @@ from typing import Any
 from secondweek._agents.chat.loop import TURNS_WITHOUT_A_CALL, opening_of
 from secondweek._agents.chat.model import Message, Reply
 from secondweek._agents.chat.options import ModelOptions
-from secondweek._agents.chat.wires import MISSHAPEN, Request, chat
-from secondweek._agents.chat.wires.cleaning import scrubbed, spoken
+from secondweek._agents.chat.wires import Request, chat
+from secondweek._agents.chat.wires.cleaning import scrubbed
 from secondweek._agents.outside.lending import CONTROL, AgentFailed, calls_made, closed_copy, over_mcp
 from secondweek._agents.outside.posting import KEY_VARIABLE, Answer, NoAnswer, Poster, TimeIsUp
+from secondweek._agents.outside.replies import all_text, decoded
 from secondweek._errors import Halt, Unavailable
 from secondweek._workplace.record import Stop
 from secondweek._workplace.seat import Seat
@@ -78,11 +78,11 @@ class ServiceAgent:
 
     def _reply(self, answer: Answer, request: Request, has_acted: bool) -> Reply:
         if 200 <= answer.status < 300:
-            if reply := _decoded(answer, request):
+            if reply := decoded(answer, request):
                 self._has_answered = True
                 return reply
             if has_acted:
-                return Reply(answer.text)  # in whatever form, it is what the user would get
+                return Reply(all_text(answer))
         if self._has_answered or has_acted or answer.status >= 500:
             raise AgentFailed(f"It answered HTTP {answer.status}, with no reply that could be read.")
         url = self._poster.url
@@ -111,15 +111,3 @@ def _request(history: Sequence[Message], seat: Seat) -> Request:
 def _body(request: Request, mcp_url: str) -> dict[str, Any]:
     body: dict[str, Any] = scrubbed(chat.encode(request))
     return body | {"mcp_url": mcp_url}
-
-
-def _decoded(answer: Answer, request: Request) -> Reply | None:
-    with suppress(*MISSHAPEN, ValueError, RecursionError):
-        found = json.loads(answer.text)
-        if "choices" in found:
-            return chat.decode(found, request)
-        if isinstance(found["text"], str):
-            return Reply(spoken(found["text"], request))
-    if answer.kind.startswith("text/plain") or not answer.text:
-        return Reply(spoken(answer.text, request))
-    return None
