@@ -39,10 +39,10 @@ def about(lead: Episode, handed: Sequence[str]) -> set[int]:
 def supplying(lead: Episode, shown: set[int], later: Sequence[Step]) -> set[int]:
     """The steps that hold a value which the later calls use, and which is otherwise nowhere to be seen."""
     steps = lead.record.steps
-    visible = [message["content"] for message in lead.messages] + [steps[index].result.text for index in shown]
+    visible = [steps[index].result.text for index in shown]
     found = set()
     for call in later:
-        for value in values_used(lead, [call]):
+        for value in sorted(to_be_found(lead, [call])):
             holders = [step for step in steps if value in step.result.text]
             if holders and not any(value in text for text in visible):
                 found.add(holders[-1].index)
@@ -51,12 +51,12 @@ def supplying(lead: Episode, shown: set[int], later: Sequence[Step]) -> set[int]
     return found
 
 
-def values_used(lead: Episode, later: Sequence[Step]) -> Iterator[str]:
-    """What the calls had to find somewhere: not their prose, and not the name of a tool."""
+def to_be_found(lead: Episode, later: Sequence[Step]) -> set[str]:
+    """The values that the calls use, less their prose, the names of tools and what the opening messages give."""
     tools = lead._workplace.tools
-    for call in later:
-        given = [value for name, value in call.arguments.items() if name not in tools[call.tool].prose]
-        yield from (value for value in _texts(given) if value not in tools)
+    given = [value for call in later for name, value in call.arguments.items() if name not in tools[call.tool].prose]
+    opening = " ".join(message["content"] for message in lead.messages)
+    return {value for value in _texts(given) if value not in tools and value not in opening}
 
 
 def _texts(value: object) -> Iterator[str]:

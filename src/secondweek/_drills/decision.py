@@ -31,7 +31,7 @@ def _cut(
     shown, wanted = set(differing), set(handed)
     for twin, lead, rest in zip(twins, leads, rests, strict=True):
         shown |= bearing.settling(twin, lead, handed) | bearing.about(lead, handed)
-        wanted |= bearing.settled_by(twin, lead, handed) | set(bearing.values_used(lead, rest))
+        wanted |= bearing.settled_by(twin, lead, handed) | bearing.to_be_found(lead, rest)
     shown = shown.union(*(bearing.supplying(lead, shown, rest) for lead, rest in zip(leads, rests, strict=True)))
     narrowed = dict.fromkeys(shown - differing, wanted)
     for chosen, to in ((shown, narrowed), (range(len(steps[0])), {})):
