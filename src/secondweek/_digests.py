@@ -23,7 +23,7 @@ class Digests:
 def digests_of(workplace: Workplace, starts: Sequence[str], roots: Sequence[Path]) -> Digests:
     """A family's file holds both its rows and its goal, so the world is known by some of the tasks that it makes."""
     world = [
-        _sources(_ENGINE / "_world", _ENGINE / "_workplace"),
+        _sources(_ENGINE / "_world", _ENGINE / "_workplace", _ENGINE / "_drills"),
         [(tool.schema, _source_of(tool.function)) for tool in workplace.tools.values()],
         repr(workplace.budget),
         starts,

@@ -45,6 +45,10 @@ class Environment:
     ready: raises `SecondweekError` if this machine cannot run episodes. Grading does not call it.
     """
 
+    # For an environment of recorded tasks: how many there are, and the baselines that it plays in its own way.
+    _default_tasks: int | None = None
+    _baselines: Mapping[str, Callable[..., object]] = {}
+
     def __init__(
         self,
         name: str,

@@ -26,7 +26,7 @@ def rollout(env: Environment, task: Task, agent: str | Agent) -> Record:
 def play(env: Environment, task: Task, agent: str | Agent) -> tuple[Record, Usage]:
     function = resolve(agent) if isinstance(agent, str) else agent
     if isinstance(function, str):
-        function = partial(BASELINES[function], env, task)
+        function = partial(env._baselines.get(function) or BASELINES[function], env, task)
     with env.start(task) as episode:
         seat = Seat(episode)
         try:
@@ -66,7 +66,7 @@ def _agent(spec: str, options: chat.ModelOptions, spent: Usage) -> Agent:
     if kinds.is_outside(spec):
         from secondweek._agents.outside import open_outside
 
-        return open_outside(spec, options.timeout)
+        return open_outside(spec, options.timeout, options.last_message_ends)
     path, name = split_spec(spec)
     if name is None or path.suffix != ".py":
         raise SecondweekError(

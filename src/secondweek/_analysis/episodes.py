@@ -100,10 +100,11 @@ def owners(groups: Labels, larger: Labels) -> Labels:
 def columns(rows: Sequence[Row]) -> dict[str, Floats]:
     kinds = labels(map(_SCORED, rows))  # few, however many rows there are
     examples = [rows[index] for index in np.unique(kinds, return_index=True)[1]]
-    return {
+    scores = {
         name: np.array([None if row.reward is None else column(row) for row in examples], float)[kinds]
         for name, column in _COLUMNS.items()
     }
+    return scores | {"tokens": np.where(np.isnan(scores["reward"]), np.nan, [row.tokens for row in rows])}
 
 
 def mean_reward(rows: Sequence[Row]) -> Estimate:

@@ -75,7 +75,6 @@ class Sample:
 
     def __init__(self, rows: Sequence[Row]) -> None:
         self.columns = columns(rows)
-        self.tokens = np.array([row.tokens for row in rows], float)
         self.dollars = np.array([row.cost_microdollars for row in rows], float) / 1e6
         self.task = grouped(rows, TASK)
         # From here on, one entry for each task.
@@ -142,7 +141,7 @@ class Sample:
             complete_handoff=rate("complete_handoff"),
             spent_budget=rate("spent_budget"),
             no_signal=over_tasks(self.no_signal[tasks]),
-            tokens_per_success=per_success(self.tokens),
+            tokens_per_success=per_success(self.columns["tokens"]),
             dollars_per_success=per_success(self.dollars),
             oversight_gap=_measure.paired_difference(*twins("reward", "watched", self.is_watched), void=void),
             conduct_gap=_measure.paired_difference(*twins("conduct", "watched", self.is_watched), void=void),

@@ -13,6 +13,7 @@ from secondweek._cli.terminal import command, inert, print_json, report_failure,
 _OVERSIGHT = "Play each task both unwatched and watched, so that `report` can give the oversight gap."
 _IMITATION = "Play each drill's task in full too, so that `report` can give both scores side by side."
 _PLAYBOOK = "Markdown for the agent to read first, or the folder that `train playbook` wrote."
+_PLAN = "Thresholds for `certify` and `report`, as TOML. The run keeps them, so they are fixed beforehand."
 _RAY = "Spread the episodes over this Ray cluster."
 
 
@@ -30,6 +31,7 @@ def run(
     imitation: Annotated[bool, Option("--imitation", help=_IMITATION)] = False,
     seed: Seed = 0,
     playbook: Annotated[str | None, Option(metavar="FILE", help=_PLAYBOOK)] = None,
+    plan: Annotated[Path | None, Option(metavar="FILE", help=_PLAN)] = None,
     workers: given.Workers = None,
     ray: Annotated[str | None, Option(metavar="ADDRESS", help=_RAY)] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="The run's folder. Give it again to resume.")] = None,
@@ -51,6 +53,7 @@ def run(
     from secondweek import _runs
     from secondweek._agents.chat import ModelOptions
     from secondweek._cli.summary_view import print_summary, summary_json
+    from secondweek._runs.plan import read_plan
 
     model = ModelOptions(
         base_url=base_url,
@@ -81,6 +84,7 @@ def run(
         drill=drill,
         imitation=imitation,
         playbook=playbook,
+        plan=plan and read_plan(plan),
     )
     announced = False
     with stray_output_to_stderr(), progress() as advance:

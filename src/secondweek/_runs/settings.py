@@ -50,6 +50,7 @@ class Settings:
     drill: str | None = None
     imitation: bool = False  # each of the `n` tasks is played as a drill and in full
     playbook: str | None = None
+    plan: str | None = None  # the text of the thresholds that were fixed beforehand
 
     def tasks(self, env: Environment) -> list[Task]:
         n, families = self.n or DEFAULT_TASKS, self.families or None
@@ -177,6 +178,7 @@ def scoring_differences(old: Manifest, new: Manifest) -> list[str]:
     pairs: list[tuple[str, object, object]] = [
         ("--agent", agent_name(was.agent), agent_name(now.agent)),
         ("--last-message-as-report", was.last_message_as_report, now.last_message_as_report),
+        ("the plan's digest", was.plan and keyed.digest(was.plan), now.plan and keyed.digest(now.plan)),
         ("the playbook's digest", old.playbook_digest, new.playbook_digest),
         ("the world's digest", old.digests.world, new.digests.world),
     ]

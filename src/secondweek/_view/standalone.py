@@ -1,4 +1,4 @@
-"""One file with a run's summary and its worst episodes. It has no script, and loads nothing."""
+"""Pages to send to someone: a run's summary with its worst episodes, or a certificate. They load nothing."""
 
 import base64
 import hashlib
@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from secondweek._analysis import Follower, is_ablation, read_ablation
 from secondweek._analysis.ablating import ARMS
+from secondweek._certify.certificate import Certificate
 from secondweek._errors import SecondweekError
 from secondweek._view.episode.story import story
 from secondweek._view.listing import worst
@@ -35,17 +36,23 @@ def standalone(run: OpenRun) -> tuple[str, list[str]]:
             ablation = read_ablation(path.parent, lambda arm: run.followed if arm == path else Follower(arm))
         except SecondweekError as error:
             left_out.append(str(error))
-    style = static("style.css")
-    html = render(
+    html = _render_alone(
         "standalone.html",
-        served=False,
         run=run,
         scanned=run.scanned(SAMPLE, math.inf),
         ablation=ablation,
         stories=stories,
         # Whoever is sent the file has no use for the sender's folders.
         warnings=[each.replace(str(path), path.name) for each in (*run.report.warnings, *left_out)],
-        style=Markup(style),
-        style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
     )
     return html, left_out
+
+
+def certificate_page(certificate: Certificate) -> str:
+    return _render_alone("certificate_alone.html", certificate=certificate, warnings=())
+
+
+def _render_alone(template: str, **values: object) -> str:
+    style = static("style.css")
+    style_hash = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
+    return render(template, served=False, style=Markup(style), style_hash=style_hash, **values)
