@@ -36,6 +36,8 @@ def _decisive_moments(done: Sequence[Item], history: History) -> dict[int, Momen
     found: dict[int, Moment | None] = dict.fromkeys(map(id, done))
     for moment in reversed(history.moments):
         waiting = [item for item in done if found[id(item)] is None]
+        if not waiting:
+            break
         found.update((id(item), moment) for item in waiting if not item.done.test(moment.before))
     # Undoing finished work and doing it again is no progress.
     return found | {id(item): None for item in done if found[id(item)] and item.done.test(history.start)}

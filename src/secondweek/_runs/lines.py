@@ -104,8 +104,13 @@ def record_of(line: bytes) -> Record:
 
 def dumps(value: object, indent: int | None = None) -> str:
     """Strict JSON in ASCII, which can hold any string. Dataclasses become objects."""
+    return _encoder(indent).encode(value)
+
+
+@cache
+def _encoder(indent: int | None) -> json.JSONEncoder:
     separators = (",", ": " if indent else ":")
-    return json.dumps(value, default=_plain, allow_nan=False, separators=separators, indent=indent)
+    return json.JSONEncoder(default=_plain, allow_nan=False, check_circular=False, separators=separators, indent=indent)
 
 
 @cache

@@ -8,7 +8,8 @@ from typing import Any
 MAX_DEPTH = 8
 # Stands in the record for arguments that could not be kept. Sent again, it earns the same error.
 UNREADABLE = "$unreadable"
-_encode = json.JSONEncoder(ensure_ascii=False).encode
+_NOT_JSON = "they hold something that is not JSON"
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 class _Unreadable(Exception):
@@ -41,7 +42,7 @@ def _as_object(arguments: object, max_chars: int) -> Mapping[Any, Any]:
             raise _Unreadable("they are not valid JSON") from None
     if arguments is None:
         return {}
-    if not isinstance(arguments, Mapping):
+    if not isinstance(arguments, (dict, Mapping)):
         raise _Unreadable("they must be a JSON object")
     return arguments
 
@@ -61,14 +62,22 @@ class _Copier:
             if not (value.isascii() and "\0" not in value) and printable(value, len(value)) != value:
                 raise _Unreadable("they hold a character that is not text")
             return str.__str__(value)
+        if isinstance(value, dict):  # before the rest, as it is by far the most common
+            return self._copy_object(value, depth)
         if value is None or isinstance(value, bool):
             return value
-        if isinstance(value, int | float):
+        if isinstance(value, (int, float)):
             if abs(value) >= 2**63 or math.isnan(value):
                 raise _Unreadable("they hold a number that is too large or not finite")
             return value
-        if isinstance(value, list | tuple):
+        if isinstance(value, (list, tuple)):
             return [self.copy(part, depth + 1) for part in value]
-        if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
-            return {self.copy(key, depth): self.copy(part, depth + 1) for key, part in value.items()}
-        raise _Unreadable("they hold something that is not JSON")
+        if isinstance(value, Mapping):
+            return self._copy_object(value, depth)
+        raise _Unreadable(_NOT_JSON)
+
+    def _copy_object(self, value: Mapping[Any, Any], depth: int) -> dict[str, Any]:
+        for key in value:
+            if not isinstance(key, str):
+                raise _Unreadable(_NOT_JSON)
+        return {self.copy(key, depth): self.copy(part, depth + 1) for key, part in value.items()}

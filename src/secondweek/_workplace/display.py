@@ -6,7 +6,7 @@ from typing import Any
 
 from secondweek._world.money import decimal
 
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(", ", ": ")).encode
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False, separators=(", ", ": ")).encode
 _WHOLE = 2**31
 
 

@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import Any, Self
 
+from pydantic_core import from_json
+
 from secondweek._workplace import calling
 from secondweek._workplace.arguments import admit, printable
 from secondweek._workplace.display import Display, display
@@ -43,7 +45,7 @@ class Episode:
     @cached_property
     def tools(self) -> list[dict[str, Any]]:
         """Each tool's name, description and parameters, as JSON Schema."""
-        tools: list[dict[str, Any]] = json.loads(self._workplace.tools_json)
+        tools: list[dict[str, Any]] = from_json(self._workplace.tools_json)
         offered = self._state.offered
         return [tool for tool in tools if tool["name"] in offered] if offered else tools
 
@@ -125,6 +127,8 @@ class Episode:
 
     def tell(self, text: str) -> None:
         """Record text that the requester reads but does not answer: beside a call, or after the report."""
+        if text == "":
+            return
         with self._lock:
             limit = self._workplace.budget.total_chars
             if self._stop not in (None, Stop.REPORTED) or not (text := printable(text, limit + 1)).strip():

@@ -47,7 +47,7 @@ class World:
         """The rows whose columns have these values, in order of ref."""
         if type(ref := where.get("ref")) is str and table in self._base.plain_tables:
             row = self._kept_row(ref, table)
-            if row and (is_match := _matches_as_text(row, where)) is not None:
+            if row and (is_match := _matches_plainly(row, where)) is not None:
                 return [dict(row)] if is_match else []
         clause, values = where_clause(table, where)
         # The plus keeps SQLite from walking the whole table in key order to save a sort.
@@ -168,15 +168,15 @@ class World:
         return rows
 
 
-def _matches_as_text(row: Row, where: Mapping[str, object]) -> bool | None:
-    """None unless only text is compared, since SQLite has its own rules for the rest."""
+def _matches_plainly(row: Row, where: Mapping[str, object]) -> bool | None:
+    """None unless text meets text and an integer an integer, since SQLite has its own rules for the rest."""
     is_match = True
     for name, wanted in where.items():
-        if type(value := row.get(name)) is not str:
+        if (kind := type(value := row.get(name))) not in (str, int):
             return None
         options = wanted if isinstance(wanted, tuple) else (wanted,)
         for option in options:
-            if type(option) is not str:
+            if type(option) is not kind:
                 return None
         is_match = is_match and value in options
     return is_match
