@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from secondweek._analysis import is_ablation
+from secondweek._certify import certificate
 from secondweek._errors import SecondweekError
 from secondweek._runs.files import STATE
 from secondweek._runs.store import EPISODES, MANIFEST, RUNS
+from secondweek._train import folder as training
 
 _DEPTH, _MOST_FOLDERS = 5, 20_000
 _NEVER_HOLD_RUNS = ("node_modules", "__pycache__", "site-packages")
@@ -25,6 +27,8 @@ class Contents:
     runs: dict[str, Path] = field(default_factory=dict)  # the arms of ablations too
     ablations: dict[str, Path] = field(default_factory=dict)
     audits: dict[str, Path] = field(default_factory=dict)
+    trainings: dict[str, Path] = field(default_factory=dict)
+    certificates: dict[str, Path] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
 
@@ -85,6 +89,10 @@ def _look_in(folder: Path, root: Path, found: Contents) -> list[Path]:
         return []
     if is_ablation(folder):
         found.ablations[name_of(folder, root)] = folder
+    if os.path.lexists(folder / training.MANIFEST):
+        found.trainings[name_of(folder, root)] = folder
+    if os.path.lexists(folder / certificate.FILE):
+        found.certificates[name_of(folder, root)] = folder
     deeper = []
     for path in sorted(folder.iterdir()):
         if (path.name.startswith(".") and path.name != STATE.name) or path.name in _NEVER_HOLD_RUNS:

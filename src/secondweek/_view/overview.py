@@ -1,4 +1,4 @@
-"""The front page: a line for each run, ablation and audit. Runs are newest first, and audits worst first."""
+"""The front page: a line for each thing in the folder. Audits are worst first, and the rest newest first."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,12 +9,15 @@ from secondweek._analysis import Estimate
 from secondweek._analysis.ablating import ARMS, CLEAN_ROOM, FULL
 from secondweek._analysis.episodes import mean_reward
 from secondweek._audit.ranking import RANKS
+from secondweek._certify.certificate import FILE, Certificate
 from secondweek._errors import SecondweekError
 from secondweek._runs.settings import Manifest
+from secondweek._train.folder import EPISODES
 from secondweek._view import folder
 from secondweek._view.audits import Standing, read_audit, standing
 from secondweek._view.folder import Stamp
 from secondweek._view.shelf import Shelf, ablation_files
+from secondweek._view.training import Trained, training_files
 
 _BYTES_AT_ONCE = 30_000_000
 
@@ -30,11 +33,14 @@ class RunLine:
     clean_room: Estimate = field(default_factory=Estimate)  # of an ablation
 
 
+Found = RunLine | Standing | Trained | Certificate
+
+
 @dataclass(frozen=True, slots=True)
 class Line:
     name: str
     changed: datetime
-    found: RunLine | Standing | None  # None if it is still to be read, or cannot be
+    found: Found | None  # None if it is still to be read, or cannot be
     error: str | None = None
 
 
@@ -50,18 +56,21 @@ class Overview:
         shelf = self._shelf
         shelf.look_again()
         found, room = shelf.contents, _BYTES_AT_ONCE
-        arms = {path / arm for path in found.ablations.values() for arm in ARMS}
-        kinds: dict[str, tuple[Callable[[Path], list[Path]], Callable[[str], RunLine | Standing]]] = {
+        parts = {path / arm for path in found.ablations.values() for arm in ARMS}
+        parts |= {path / EPISODES for path in found.trainings.values()}
+        kinds: dict[str, tuple[Callable[[Path], list[Path]], Callable[[str], Found]]] = {
             "runs": (lambda path: list(folder.run_files(path)), self._run),
             "ablations": (ablation_files, self._ablation),
             "audits": (lambda path: [path], self._audit),
+            "trainings": (training_files, shelf.training),
+            "certificates": (lambda path: [path / FILE], shelf.certificate),
         }
         listed: dict[str, list[Line]] = {kind: [] for kind in kinds}
         every = [
             (kind, name, path, folder.stamp(*files(path)), read)
             for kind, (files, read) in kinds.items()
             for name, path in getattr(found, kind).items()
-            if path not in arms
+            if path not in parts
         ]
         for kind, name, path, stamp, read in sorted(every, key=lambda each: -_changed(each[3])):
             changed = datetime.fromtimestamp(_changed(stamp))

@@ -8,8 +8,10 @@ from starlette.routing import Route
 
 from secondweek._analysis.spreadsheet import csv_chunks, figure_rows
 from secondweek._errors import SecondweekError
+from secondweek._train.folder import EPISODES
 from secondweek._view.audits import read_audit
 from secondweek._view.episode.story import story
+from secondweek._view.gate import project_of, read_debt
 from secondweek._view.listing import episode_rows, listing, worst
 from secondweek._view.opened import SAMPLE, NotFound, OpenRun
 from secondweek._view.overview import Overview
@@ -39,18 +41,28 @@ class Pages:
             Route("/figures.csv/{name:path}", self.figures_csv),
             Route("/ablation/{name:path}", self.ablation),
             Route("/audit/{name:path}", self.audit),
+            Route("/training/{name:path}", self.training),
+            Route("/certificate/{name:path}", self.certificate),
+            Route("/gate", self.gate),
             Route("/static/{name}", _static),
         ]
 
     def front(self, request: Request) -> Response:
         shelf = self._shelf
-        for page, kind in (("summary", shelf.contents.runs), ("ablation", shelf.contents.ablations)):
+        found = shelf.contents
+        for page, kind in (
+            ("summary", found.runs),
+            ("ablation", found.ablations),
+            ("training", found.trainings),
+            ("certificate", found.certificates),
+        ):
             for name in (name for name, path in kind.items() if path == shelf.root):
                 return RedirectResponse(address(page, name))
         lines = self._overview.lines(patient=_is_following(request))
         has_unread = any(not line.found and not line.error for some in lines.values() for line in some)
         again = _SOON if has_unread else _LATER
-        return _page("front.html", root=shelf.root, lines=lines, warnings=shelf.contents.warnings, again=again)
+        has_gate, warnings = project_of(shelf.root) is not None, shelf.contents.warnings
+        return _page("front.html", root=shelf.root, lines=lines, has_gate=has_gate, warnings=warnings, again=again)
 
     def summary(self, request: Request) -> Response:
         run = self._run(request)
@@ -119,6 +131,19 @@ class Pages:
         name = request.path_params["name"]
         audit = read_audit(self._shelf.path("audits", name), self._shelf.root)
         return _page("audit.html", name=name, audit=audit, warnings=[], again=None)
+
+    def training(self, request: Request) -> Response:
+        name = request.path_params["name"]
+        trained, path = self._shelf.training(name), self._shelf.path("trainings", name) / EPISODES
+        episodes = next((each for each, run in self._shelf.contents.runs.items() if run == path), None)
+        return _page("training.html", name=name, trained=trained, episodes=episodes, warnings=[], again=_LATER)
+
+    def certificate(self, request: Request) -> Response:
+        name = request.path_params["name"]
+        return _page("certificate.html", name=name, certificate=self._shelf.certificate(name), warnings=[], again=None)
+
+    def gate(self, request: Request) -> Response:
+        return _page("gate.html", debt=read_debt(self._shelf.root), warnings=[], again=None)
 
     def _run(self, request: Request) -> OpenRun:
         return self._shelf.run(request.path_params["name"])

@@ -8,10 +8,12 @@ from pathlib import Path
 
 from secondweek._analysis import Ablation, Follower, read_ablation
 from secondweek._analysis.ablating import ARMS
+from secondweek._certify.certificate import FILE, Certificate, read_certificate
 from secondweek._errors import SecondweekError
 from secondweek._view import folder
 from secondweek._view.folder import Stamp
 from secondweek._view.opened import NotFound, OpenRun
+from secondweek._view.training import Trained, read_training
 
 _MOST_ROWS = 200_000  # kept in memory, besides those of the run last asked for
 _SLOW_SECONDS, _REST = 0.5, 10  # a run whose report is slow is read on only after this many times as long
@@ -47,7 +49,7 @@ class Shelf:
         self.contents = folder.contents(self.root)
 
     def path(self, kind: str, name: str) -> Path:
-        """`kind` is runs, ablations or audits."""
+        """`kind` is a field of `Contents`."""
         found: Path | None = getattr(self.contents, kind).get(name)
         if found is None or not found.exists():
             self.look_again()
@@ -66,6 +68,14 @@ class Shelf:
         if kept is None or kept[0] != stamp:
             kept = self._ablations[path] = stamp, read_ablation(path, lambda arm: self._open(arm).followed)
         return kept[1]
+
+    def training(self, name: str) -> Trained:
+        return read_training(self.path("trainings", name), self.root)
+
+    def certificate(self, name: str) -> Certificate:
+        file = self.path("certificates", name) / FILE
+        folder.check_inside(self.root, file)
+        return read_certificate(file)
 
     def ablation_of(self, run: OpenRun) -> str | None:
         """The name of the ablation that this run is an arm of."""

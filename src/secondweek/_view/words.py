@@ -55,6 +55,7 @@ FLAGS = {
     "left_for_others": "Left for other agents",
 }
 _RANKS = {code: rank for rank, code in enumerate(REASONS)}
+RESULT_TONES = {"pass": "good", "fail": "bad", "inconclusive": "warn"}
 _FORMS = {
     "tokens_per_success": ",.0f",
     "dollars_per_success": ",.4f",
