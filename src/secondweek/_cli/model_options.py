@@ -6,7 +6,8 @@ from typer import Option
 
 _AGENTS = (
     "reference, alternative, idle, always-act, always-escalate, ask-first, overclaim, skip-approval, "
-    "openai:MODEL, anthropic:MODEL, manual[:DIR], swarm[N]: before any of those three, or file.py:function."
+    "openai:MODEL, anthropic:MODEL, manual[:DIR], swarm[N]: before any of those three, "
+    "weights:DIR, command:COMMAND, a URL, or file.py:function."
 )
 _N = "How many tasks, rounded up to whole pairs. The default is 20, or that of a resumed run."
 _LAST_MESSAGE = "Where no close-out is filed, let the last message stand as the report."
@@ -26,4 +27,6 @@ OutputPrice = Annotated[str | None, Option(metavar="DOLLARS", help="For a millio
 MaxCost = Annotated[str | None, Option(metavar="DOLLARS", help="Stop once the whole run has cost this.")]
 MaxTotalTokens = Annotated[int | None, Option(help="Stop once the whole run has used this many.")]
 EpisodeTokens = Annotated[int | None, Option(help="End an episode once it has used this many. A swarm shares them.")]
-Timeout = Annotated[float, Option(metavar="SECONDS", help="For each request to a model.")]
+Timeout = Annotated[
+    float, Option(metavar="SECONDS", help="For each request to a model, or each episode of a command or URL.")
+]

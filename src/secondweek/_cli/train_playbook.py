@@ -14,7 +14,7 @@ from secondweek._cli.terminal import inert, print_json, report_failure, say, str
 if TYPE_CHECKING:
     from secondweek._train.playbook.saving import Trial
 
-_AGENT = "openai:MODEL, anthropic:MODEL, manual[:DIR], swarm[N]: before any of those, or file.py:function."
+_AGENT = "openai:MODEL, anthropic:MODEL, manual[:DIR], swarm[N]: before any of those, or another agent of `run`."
 _REFLECTOR = "The model that writes the edits, or file.py:function. The default is the agent's own."
 _DRILL = "decision or report, to start part-way; or curriculum, to go from drills to full tasks over the rounds."
 _CONTROL = "Write the playbook without reward: none is shown, and every edit is kept."

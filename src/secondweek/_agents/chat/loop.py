@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from secondweek._agents.chat.allowance import Allowance
 from secondweek._agents.chat.model import Message, Model, Reply
+from secondweek._workplace.episode import Episode
 from secondweek._workplace.record import Stop
 from secondweek._workplace.seat import Seat
 
@@ -30,9 +31,12 @@ class ChatAgent:
     def work(self, seat: Seat, allowance: Allowance) -> None:
         history = opening_of(seat)
         without_a_call, warned = 0, False
+        # A chat with a customer is mostly talk. The customer ends it, and each reply counts against the budget.
+        is_chat = getattr(seat._episode, "is_chat", False)
         while not seat.done and without_a_call < TURNS_WITHOUT_A_CALL:
             if allowance.is_spent:
-                seat._episode._end(Stop.BUDGET, f"It used {allowance.used} tokens, of {self.episode_tokens} allowed.")
+                if isinstance(seat._episode, Episode):  # a plain question has none
+                    seat._episode._end(Stop.BUDGET, f"It used {allowance.used} tokens of {self.episode_tokens}.")
                 return
             if not warned and allowance.ends_within(2):
                 warned = True
@@ -40,10 +44,10 @@ class ChatAgent:
             reply = self.model.reply(history, tools=seat.tools)
             allowance.charge(seat, reply)
             history.append(reply.message)
-            without_a_call = 0 if reply.calls else without_a_call + 1
+            without_a_call = 0 if reply.calls or (is_chat and reply.text) else without_a_call + 1
             if reply.calls:
                 history += _act(seat, reply)
-            elif self.last_message_ends and not reply.cut:
+            elif self.last_message_ends and not reply.cut and not is_chat:
                 seat.tell(reply.text)
                 return
             else:

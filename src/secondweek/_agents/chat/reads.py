@@ -1,22 +1,26 @@
 """Which calls only read. A tool says whether it changes business records, but not whether it leaves paperwork."""
 
 from secondweek._agents.chat.model import Call, Json
+from secondweek._workplace.episode import Episode
 from secondweek._workplace.seat import Seat
+from secondweek._workplace.tools import Tool
 
 _DOING = frozenset(
     {"add", "create", "delete", "edit", "hand", "remove", "run", "send", "set", "update", "wait", "write"}
 )
+_LOOKING = frozenset({"find", "get", "list", "read", "search", "show", "view"})
 
 
 def reading_tools(seat: Seat) -> list[Json]:
     """Those on offer that change no business record, speak to nobody, and are not named for doing something."""
-    declared = seat._episode._workplace.tools
-    return [
-        offered
-        for offered in seat.tools
-        if not ((tool := declared[offered["name"]]).writes or tool.prose or tool.verbs)
-        and tool.name.partition("_")[0] not in _DOING
-    ]
+    if not isinstance(seat._episode, Episode):  # a plain question, or a replayed chat: nothing says which tools write
+        return []
+    return [offered for offered in seat.tools if _reads(seat._episode._workplace.tools[offered["name"]])]
+
+
+def _reads(tool: Tool) -> bool:
+    verb = tool.name.partition("_")[0]
+    return not (tool.writes or tool.prose) and (verb in _LOOKING or not (tool.verbs or verb in _DOING))
 
 
 def leaves_no_trace(seat: Seat, call: Call) -> bool:

@@ -40,8 +40,11 @@ class Swarm:
 
     def __call__(self, seat: Seat) -> None:
         allowance = self.actor.allowance()
-        inquiry = _Inquiry(self.actor, seat, allowance, reading_tools(seat))
-        for number in range(self.investigators if inquiry.tools else 0):
+        if not (tools := reading_tools(seat)):
+            self.actor.work(seat, allowance)
+            return
+        inquiry = _Inquiry(self.actor, seat, allowance, tools)
+        for number in range(self.investigators):
             # One that fails costs its notes, and not the episode.
             with suppress(ContextFull, ModelFault):
                 inquiry.investigate(number, INVESTIGATORS_SHARE * (number + 1) / self.investigators)
@@ -60,6 +63,9 @@ class _Inquiry:
     notes: dict[int, str] = field(default_factory=dict)
     opened: dict[str, None] = field(default_factory=dict)
     arrived: list[Json] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._at_start = self.seat._episode._calls, self.seat._episode._chars  # above 0 in a drill
 
     def investigate(self, number: int, share: float) -> None:
         """`share` is how much of the episode's budgets may be gone when this investigator stops."""
@@ -118,6 +124,3 @@ class _Inquiry:
             episode._calls - calls >= (budget.calls - calls) * share
             or episode._chars - chars >= (budget.total_chars - chars) * share
         )
-
-    def __post_init__(self) -> None:
-        self._at_start = self.seat._episode._calls, self.seat._episode._chars

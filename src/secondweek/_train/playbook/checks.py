@@ -30,9 +30,10 @@ _GRADING = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _PARTICULAR = re.compile(
-    r"\b[A-Z]{2,5}[-_ #]?\d{2,}|\b[A-Z]{2,5}-\d|(?i:\b(?!utf|sha)[a-z]{2,5}[-_]\d{3,})"  # a ref
+    r"\b(?!(?i:https?|utf|sha|iso)\b)(?:[A-Z]{2,5}(?:[_ #]?\d{3}|-\d)|(?i:[a-z]{2,5}[-_]\d{3}))"  # a ref
     r"|\d(?:[,. -]?\d){3}|\b(?=[a-f]*\d)[0-9a-f]{7,}\b|\w@\w+\.\w"  # a long number, a hash, an address
 )
+_DASH = re.compile(r"[\u2010-\u2015\u2212]")
 _NAME = re.compile(r"[A-Z][\w.'&-]*(?: [A-Z&][\w.'&-]*){1,4}")
 _NAME_FIELDS = ("name", "sender", "from", "recipient", "author", "by")
 _REQUESTER = re.compile(r"^From: ([^,\n]+),", re.MULTILINE)
@@ -77,7 +78,7 @@ def fault_in(edit: Edit, playbook: Playbook, traces: Traces, most_entries: int) 
     words = _words(edit.text)
     if _GRADING.search(edit.text) or not traces.grader_text.isdisjoint(_phrases(edit.text)):
         return ABOUT_THE_GRADER
-    if _PARTICULAR.search(edit.text) or any(particular in words for particular in traces.particulars):
+    if _PARTICULAR.search(_DASH.sub("-", edit.text)) or any(particular in words for particular in traces.particulars):
         return MEMORISED
     for number, entry in enumerate(playbook, 1):
         is_replaced = edit.action == "revise" and number == edit.entry

@@ -50,7 +50,7 @@ def train_playbook(
     agent = resolve(settings.agent, settings.model)
     assert not isinstance(agent, str)
     if not settings.reflector and not chat.is_model(settings.agent):
-        raise SecondweekError("This agent is not a model, so it cannot reflect. Name one with --reflector.")
+        raise SecondweekError("Only a chat model can reflect on its own work. Name one with --reflector.")
     reflector = open_reflector(*settings.reflecting)
     with (
         session.training(

@@ -4,7 +4,7 @@ import dataclasses
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from secondweek._agents import chat
+from secondweek._agents import chat, kinds
 from secondweek._agents.baselines import BASELINES
 from secondweek._drills import curriculum
 from secondweek._environment import Environment
@@ -76,7 +76,7 @@ class PlaybookSettings:
 
     @property
     def at_once(self) -> int:
-        is_served = chat.is_model(self.agent) and not chat.model_of(self.agent).startswith("manual")
+        is_served = kinds.takes_model_options(self.agent) and not chat.model_of(self.agent).startswith("manual")
         return self.workers or (_MODEL_CALLS_AT_ONCE if is_served else 1)
 
     @property
