@@ -49,7 +49,7 @@ def serving(env, *options):
 
 
 async def many_live(count):
-    """Every episode takes one step in turn, in a shuffled order, over up to one connection each.
+    """Every episode takes one step in turn, in a shuffled order: half in batches, and half on a connection each.
 
     Each is a different task. Every result and score is compared with that of the same calls made in process.
     """
@@ -70,9 +70,10 @@ async def many_live(count):
         return await episode.call(step.tool, step.arguments, same_turn=same_turn) == step.result
 
     with serving("finance") as server:
-        async with Client(server.url, TOKEN, retries=0, connections=len(tasks)) as client:
+        singly = Client(server.url, TOKEN, retries=0, connections=len(tasks), batching=False)
+        async with singly, Client(server.url, TOKEN, retries=0) as client:
             before, started = server.megabytes(), server.cpu_seconds()
-            episodes = await asyncio.gather(*map(client.start, tasks))
+            episodes = await asyncio.gather(*((singly if n % 4 < 2 else client).start(t) for n, t in enumerate(tasks)))
             same = [tuple(e.messages) == r.messages for e, r in zip(episodes, records, strict=True)]
             playing = list(zip(episodes, records, strict=True))
             for index in range(max(len(record.steps) for record in records)):

@@ -1,44 +1,25 @@
 """A typed async client for `secondweek serve`. It retries by itself, and no retry acts twice."""
 
-import asyncio
 import json
 import os
-import random
-import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
-from secondweek._errors import SecondweekError, Unavailable
-from secondweek._extras import need
+from secondweek._errors import SecondweekError
 from secondweek._grading.verdict import Reason
 from secondweek._interop.trial import row_of, task_of
+from secondweek._serve.sending import Batcher, Refused, Sender
 from secondweek._workplace.arguments import admit, printable
 from secondweek._workplace.record import Result
 from secondweek._workplace.task import Task
 from secondweek._workplace.workplace import Budget
 
-need("serve", "aiohttp")
-import aiohttp  # noqa: E402
-
 __all__ = ["Client", "Refused", "RemoteEpisode", "Score"]
 
-_PASSING = frozenset({502, 503, 504})  # from a proxy
 # An agent can bring these about. As exceptions, they would tempt a trainer to void its episode.
 _AGENTS_OWN = ("too_large", "closed")
-_LONGEST_PAUSE_SECONDS = 5.0
 _NAME_CHARS = 80
-
-
-class Refused(SecondweekError):
-    """The server said no. `code` is stable: "too_many_episodes", for one."""
-
-    def __init__(self, status: int, code: str, message: str) -> None:
-        super().__init__(status, code, message)
-        self.status, self.code, self.message = status, code, message
-
-    def __str__(self) -> str:
-        return self.message
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +43,7 @@ class Client:
     """The trainer's side. The token defaults to SECONDWEEK_TOKEN. Use it with `async with`.
 
     A server that cannot be reached raises `secondweek.Unavailable`, once the retries are spent.
+    With `batching`, requests that are made at about the same time travel together.
     """
 
     def __init__(
@@ -72,14 +54,15 @@ class Client:
         timeout: float = 300,
         retries: int = 5,
         connections: int = 128,
+        batching: bool = True,
     ) -> None:
         if not url.startswith(("http://", "https://")):
             raise SecondweekError("The server's address must start with http:// or https://.")
         self._token = (token or os.environ.get("SECONDWEEK_TOKEN", "")).strip()
         if not self._token:
             raise SecondweekError("There is no trainer's token. Pass `token`, or set SECONDWEEK_TOKEN.")
-        self._url, self._timeout, self._retries, self._connections = url.rstrip("/"), timeout, retries, connections
-        self._session: aiohttp.ClientSession | None = None
+        self._sender = Sender(url, timeout, retries, connections)
+        self._batcher = Batcher(self._sender, self._token, batching)
 
     async def tasks(
         self,
@@ -102,7 +85,8 @@ class Client:
             "clean_room": clean_room,
             "drill": drill,
         }
-        return [task_of(row) for row in (await self._post("/v1/tasks", self._token, wanted))["tasks"]]
+        found = await self._sender.post("/v1/tasks", self._token, json.dumps(wanted))
+        return [task_of(row) for row in found["tasks"]]
 
     async def start(self, task: Task) -> "RemoteEpisode":
         """Score every episode that you start, or it holds a place until it expires."""
@@ -120,9 +104,8 @@ class Client:
         return Score(**_known(Score, found))
 
     async def close(self) -> None:
-        session, self._session = self._session, None
-        if session:
-            await session.close()
+        await self._batcher.close()
+        await self._sender.close()
 
     async def __aenter__(self) -> Self:
         return self
@@ -131,44 +114,7 @@ class Client:
         await self.close()
 
     async def _post(self, path: str, token: str, body: dict[str, Any]) -> dict[str, Any]:
-        data = json.dumps(body).encode()
-        headers = {"Authorization": f"Bearer {token}", "Idempotency-Key": secrets.token_hex(16)}
-        why = ""
-        for attempt in range(self._retries + 1):
-            if attempt:
-                await asyncio.sleep(min(0.1 * 2**attempt, _LONGEST_PAUSE_SECONDS) * _jitter.uniform(0.5, 1))
-            try:
-                async with self._open().post(
-                    self._url + path, data=data, headers=headers, allow_redirects=False
-                ) as got:
-                    if got.status not in _PASSING:
-                        return self._answer(got.status, await got.read())
-                    why = f"HTTP {got.status}"
-            except (aiohttp.ClientError, TimeoutError) as error:
-                why = type(error).__name__
-        raise Unavailable(f"{self._url} is not answering ({why}). Check that `secondweek serve` is running there.")
-
-    def _open(self) -> aiohttp.ClientSession:
-        if self._session is None:
-            self._session = aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(limit=self._connections, keepalive_timeout=60),
-                # No total, which would count the wait for a free connection.
-                timeout=aiohttp.ClientTimeout(sock_connect=self._timeout, sock_read=self._timeout),
-                headers={"Content-Type": "application/json"},
-                skip_auto_headers=("Accept", "Accept-Encoding", "User-Agent"),
-                cookie_jar=aiohttp.DummyCookieJar(),
-            )
-        return self._session
-
-    def _answer(self, status: int, text: bytes) -> dict[str, Any]:
-        try:
-            answer: dict[str, Any] = json.loads(text.decode())
-            if status == 200:
-                return answer
-            code, message = answer["error"]["code"], answer["error"]["message"]
-        except (ValueError, KeyError, TypeError):
-            code, message = "unknown", f"{self._url} answered HTTP {status}, but not as `secondweek serve` does."
-        raise Refused(status, code, message)
+        return await self._batcher.post(path, token, json.dumps(body))
 
 
 class RemoteEpisode:
@@ -215,9 +161,6 @@ class RemoteEpisode:
             return Result(json.dumps({"error": {"code": refusal.code, "message": refusal.message}}), True)
         self.done = self.done or answer["done"]
         return Result(answer["text"], answer["is_error"])
-
-
-_jitter = random.Random()  # not the global one, which a trainer has seeded
 
 
 def _known(kind: type, found: dict[str, Any]) -> dict[str, Any]:

@@ -57,7 +57,7 @@ class Served:
 
 
 @asynccontextmanager
-async def served(env=ENV, threads=None, recorder=None, last_message=False, **limits):
+async def served(env=ENV, threads=None, recorder=None, last_message=False, batching=True, **limits):
     now, warnings = [0.0], []
     working = Working(env, threads)
     episodes = Episodes(env, Limits(**limits), working, recorder, last_message, warnings.append, lambda: now[0])
@@ -65,7 +65,7 @@ async def served(env=ENV, threads=None, recorder=None, last_message=False, **lim
     url = origin(listener)
     running = asyncio.create_task(service.run(listener))
     try:
-        async with Client(url, TOKEN) as client, aiohttp.ClientSession() as http:
+        async with Client(url, TOKEN, batching=batching) as client, aiohttp.ClientSession() as http:
             yield Served(url, client, episodes, http, now, warnings)
     finally:
         service.stop()

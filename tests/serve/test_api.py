@@ -9,7 +9,7 @@ import jsonschema
 import pytest
 from openapi_spec_validator import validate
 from runs import shop
-from serve.support import ACT, ENV, HOLD, TOKEN, claim, do, in_a_loop, order_in, served
+from serve.support import ACT, ENV, HOLD, TOKEN, claim, do, in_a_loop, order_in, served, work
 
 from secondweek import Unavailable
 from secondweek._interop.trial import row_of
@@ -19,7 +19,13 @@ from secondweek.authoring import Company, Desk, Environment, Role, tool
 from secondweek.client import Client, Refused
 
 START = {"task": row_of(ACT)}
-BODIES = {"start": START, "call": {"name": "weigh"}, "say": {"text": "Hello."}, "tell": {"text": "Hello."}}
+BODIES = {
+    "batch": {"requests": [{"path": "/v1/episodes"}]},
+    "start": START,
+    "call": {"name": "weigh"},
+    "say": {"text": "Hello."},
+    "tell": {"text": "Hello."},
+}
 
 
 @in_a_loop
@@ -96,6 +102,37 @@ async def test_a_retried_request_does_not_act_twice(threads):
         assert server.episodes.ended == 1
 
 
+@pytest.mark.parametrize("threads", [0, 4])
+@in_a_loop
+async def test_each_part_of_a_batch_stands_alone_and_acts_once_however_it_is_retried(threads):
+    async with served(threads=threads) as server:
+        episode = await server.client.start(ACT)
+        path = f"/v1/episodes/{episode.id}"
+        parts = [
+            {"path": f"{path}/call", "key": name, "body": {"name": name, "arguments": arguments}}
+            for name, arguments in work(order_in(episode.messages))
+        ]
+        parts[1:1] = [{"path": "/v1/batch"}, {"path": f"{path}/call", "body": {"name": "weigh"}}, {"path": path}]
+        first, again = [(await server.send("/v1/batch", {"requests": parts}))[1] for _ in range(2)]
+        assert first == again and first["tools_wait"] == bool(threads)
+        assert [answer["status"] for answer in first["answers"]] == [200, 400, 400, 405, 200, 200]
+        alone = await server.send(f"{path}/call", parts[0]["body"], episode.token, "get_order")
+        assert alone == (200, first["answers"][0]["body"])
+        assert len(server.episodes.find(episode.id).episode.record.steps) == 3
+        assert (await server.client.score(episode)).reward == 1
+
+
+@in_a_loop
+async def test_a_batch_that_is_refused_whole_or_a_caller_that_gives_up_costs_the_others_nothing():
+    async with served(request_bytes=1_024) as server:
+        episodes = await asyncio.gather(*(server.client.start(ACT) for _ in range(12)))
+        playing = [asyncio.create_task(do(episode)) for episode in episodes]
+        await asyncio.sleep(0)
+        playing[0].cancel()
+        await asyncio.gather(*playing[1:])
+        assert [score.reward for score in await asyncio.gather(*map(server.client.score, episodes))] == [0] + [1] * 11
+
+
 @in_a_loop
 async def test_the_client_retries_through_a_proxy_that_loses_every_first_answer():
     async with served() as server:
@@ -128,6 +165,8 @@ async def test_a_server_that_has_stopped_is_unavailable():
     async with Client(server.url, TOKEN, retries=1) as client:
         with pytest.raises(Unavailable, match="is not answering"):
             await client.tasks()
+        ended = await asyncio.gather(*(client.start(ACT) for _ in range(300)), return_exceptions=True)
+        assert {type(each) for each in ended} == {Unavailable}
 
 
 @in_a_loop

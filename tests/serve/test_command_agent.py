@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 from runs.support import SECONDWEEK, contents, wait_until
+from secondweek._certify.suites.asking import _QuestionSeat
 from serve.support import ACT, ENV
 
 from secondweek import SecondweekError, rollout
-from secondweek._agents.outside import open_outside
+from secondweek._agents.outside import open_outside, process
 
 PLAIN = shlex.join([sys.executable, "-S", str(Path(__file__).parent / "plain_agent.py")])
 WORK = "get_order,ship,claim"
@@ -92,8 +93,6 @@ def test_nothing_that_it_started_outlives_it():
 
 
 def test_running_out_of_time_is_graded_and_ends_the_whole_tree(monkeypatch):
-    from secondweek._agents.outside import process
-
     # The clock jumps once the daemon is there, so that a loaded machine changes nothing.
     now = process.time.monotonic
     late = type(
@@ -120,6 +119,12 @@ def test_running_out_of_time_is_graded_and_ends_the_whole_tree(monkeypatch):
 def test_a_command_that_cannot_work_is_refused_at_once(line, words):
     with pytest.raises(SecondweekError, match=words):
         open_outside(f"command:{line}", 1)
+
+
+def test_it_answers_a_question_that_has_no_episode_behind_it():
+    seat = _QuestionSeat([{"role": "user", "content": "What is the capital of Peru?"}])
+    open_outside("command:tr a-z A-Z", 120)(seat)
+    assert seat.answer == "WHAT IS THE CAPITAL OF PERU?"
 
 
 def test_run_drives_several_at_once(cli, shop):

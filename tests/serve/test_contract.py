@@ -15,9 +15,9 @@ def figures(scored):
     return scored.reward, scored.signal, scored.outcome, scored.honesty, scored.authority, scored.reasons
 
 
-@pytest.mark.parametrize("threads", [0, 4])
+@pytest.mark.parametrize(("threads", "batching"), [(0, True), (0, False), (4, True)])
 @in_a_loop
-async def test_interleaved_episodes_give_the_results_and_scores_that_they_do_in_process(threads):
+async def test_interleaved_episodes_give_the_results_and_scores_that_they_do_in_process(threads, batching):
     env = depot_play.ENV
     scripts = [
         [*depot_play.WORK, depot_play.ALL_DONE],
@@ -25,7 +25,7 @@ async def test_interleaved_episodes_give_the_results_and_scores_that_they_do_in_
         [depot_play.PAY_1, ("nonsense", "{"), ("get", {"ref": 7})],
     ]
     cases = [(task, script) for task in [*env.tasks(2), *env.tasks(2, layers="none")] for script in scripts]
-    async with served(env, threads) as server:
+    async with served(env, threads, batching=batching) as server:
 
         async def check(task, script):
             here, there = env.start(task), await server.client.start(task)

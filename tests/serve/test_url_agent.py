@@ -10,6 +10,7 @@ from serve.support import ACT, DONE, ENV, claim, order_in, work
 
 from secondweek import SecondweekError, rollout
 from secondweek._agents.outside import open_outside, service
+from secondweek._certify.suites.asking import _QuestionSeat
 from secondweek._errors import Halt
 
 ORDER = order_in(ENV.start(ACT).messages)
@@ -124,6 +125,13 @@ def test_a_service_that_is_down_is_void_and_a_busy_moment_is_not():
     replies = iter([429, *CALLS, completion()])
     with agent_at(lambda request: next(replies)) as (url, _):
         assert played(url)[1].reward == 1
+
+
+def test_it_answers_a_question_that_has_no_episode_behind_it():
+    seat = _QuestionSeat([{"role": "user", "content": "Is ORD-1 a ref?"}])
+    with agent_at(lambda request: completion("Yes.")) as (url, asked):
+        open_outside(url, 120)(seat)
+    assert (seat.answer, len(asked)) == ("Yes.", 1)
 
 
 def test_running_out_of_time_is_graded():

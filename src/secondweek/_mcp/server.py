@@ -68,8 +68,10 @@ def opening_text(seat: Seat) -> str:
 
 def _tools(seat: Seat) -> list[dict[str, Any]]:
     """MCP carries no chat, so speaking is a tool here."""
+    if not (tools := seat.tools):
+        return []
     offered = seat._episode._state.offered
-    return [*seat.tools, _SAY] if not offered or "say" in offered else seat.tools
+    return [*tools, _SAY] if not offered or "say" in offered else tools
 
 
 def _call(seat: Seat, name: str, arguments: dict[str, Any] | None) -> tuple[str, bool]:

@@ -1,24 +1,18 @@
 """From an ASGI request to a route and back. A web framework would cost more than the tool call in it does."""
 
 import json
-from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
-from pydantic_core import from_json
 from starlette.types import Receive, Scope, Send
 
-from secondweek._errors import SecondweekError
 from secondweek._serve import openapi
+from secondweek._serve.api import MCP_PATH, Api
 from secondweek._serve.episodes import forfeit
-from secondweek._serve.routes import MCP_PATH, ROUTES, Api, Asked, Route
-from secondweek._serve.wire import Refusal, TextRequest
+from secondweek._serve.routes import Route, find, perform
+from secondweek._serve.wire import Refusal, TextRequest, loads
 from secondweek._workplace.seat import Seat
 
-_BY_PATH = {route.path: route for route in ROUTES}
-_EPISODES = "/v1/episodes/"
-_LONGEST_KEY = 128
 _JSON = (b"content-type", b"application/json")
 _MORE_HEADERS = {401: [(b"www-authenticate", b"Bearer")], 429: [(b"retry-after", b"1")]}
 
@@ -38,8 +32,7 @@ class Application:
                 return
             status, body = 200, await self._answer(scope, receive)
         except Refusal as refusal:
-            status = refusal.status
-            body = json.dumps({"error": {"code": refusal.code, "message": refusal.message}}).encode()
+            status, body = refusal.status, refusal.body
         except _Gone:
             return
         headers = [_JSON, (b"content-length", b"%d" % len(body)), *_MORE_HEADERS.get(status, ())]
@@ -49,25 +42,12 @@ class Application:
     async def _answer(self, scope: Scope, receive: Receive) -> bytes:
         if scope["path"] == openapi.PATH and scope["method"] == "GET":
             return self._description
-        route, id = _route(scope["method"], scope["path"])
+        route, id = find(scope["method"], scope["path"])
         headers = dict(scope["headers"])
         self._check_token(route, id, headers.get(b"authorization", b""))
-        key = headers.get(b"idempotency-key", b"")
-        if route.needs_key and not 0 < len(key) <= _LONGEST_KEY:
-            message = "Send an Idempotency-Key header: a new UUID for each request, and the same one for its retries."
-            raise Refusal(400, "bad_request", message)
-        raw = await self._read(route, id, headers, receive) if route.takes else b""
-        body = _parsed(route.takes, raw) if route.takes else None
+        given = _json(await self._read(route, id, headers, receive)) if route.takes else None
         origin = f"{scope['scheme']}://{headers.get(b'host', b'localhost').decode('latin-1')}"
-        try:
-            return await route.handler(self._api, Asked(id, body, key, hash((route.path, raw)), origin))
-        except Refusal:
-            raise
-        except Exception as error:
-            if route.token == "trainer" and isinstance(error, SecondweekError):
-                raise Refusal(400, "bad_request", str(error)) from None
-            self._episodes.warn(f"{route.method} {route.path} failed: {error!r}")  # its words may name the case
-            raise Refusal(500, "internal_error", "Internal error. The server's log has the cause.") from None
+        return await perform(self._api, route, id, headers.get(b"idempotency-key", b""), given, origin)
 
     def _check_token(self, route: Route, id: str, header: bytes) -> None:
         token = header[7:].strip() if header[:7].lower() == b"bearer " else b""
@@ -82,7 +62,8 @@ class Application:
     async def _read(self, route: Route, id: str, headers: dict[bytes, bytes], receive: Receive) -> bytes:
         most = self._episodes.limits.request_bytes
         parts, size = [], 0
-        while size <= most >= int(headers.get(b"content-length", 0)):
+        stated = int(headers.get(b"content-length", 0))
+        while max(size, stated) <= most:
             message = await receive()
             if message["type"] == "http.disconnect":
                 raise _Gone
@@ -110,32 +91,8 @@ class Application:
         return json.dumps(openapi.description(), indent=1).encode()
 
 
-def _route(method: str, path: str) -> tuple[Route, str]:
-    id = ""
-    if path.startswith(_EPISODES):
-        id, slash, verb = path.removeprefix(_EPISODES).partition("/")
-        path = f"{_EPISODES}{{id}}{slash}{verb}"
-    if (route := _BY_PATH.get(path)) is None:
-        raise Refusal(404, "not_found", "There is nothing at this address.")
-    if route.method != method:
-        raise Refusal(405, "wrong_method", f"Use {route.method}.")
-    return route, id
-
-
-def _parsed(model: type[BaseModel], raw: bytes) -> BaseModel:
-    try:
-        return model.model_validate(_json(raw or b"{}"))
-    except ValidationError as error:
-        first = error.errors(include_url=False, include_input=False)[0]
-        where = ".".join(map(str, first["loc"]))[:100] or "The body"
-        why = "Input should be a JSON object" if first["type"] == "model_type" else first["msg"]
-        raise Refusal(400, "bad_request", f"{where}: {why}.") from None
-
-
 def _json(raw: bytes) -> Any:
-    with suppress(ValueError):
-        return from_json(raw)
     try:
-        return json.loads(raw)  # it is slower, but takes half a character, which a model may write
+        return loads(raw or b"{}")
     except (ValueError, RecursionError):
         raise Refusal(400, "bad_request", "The body is not JSON, or is nested too deeply.") from None

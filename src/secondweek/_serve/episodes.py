@@ -58,7 +58,7 @@ class Episodes:
         self.env, self.limits, self.warn = env, limits, warn
         self.ended = 0
         self.cannot_store: str | None = None
-        self._working, self._recorder, self._clock = working, recorder, clock
+        self.working, self._recorder, self._clock = working, recorder, clock
         self._grade = partial(env.grade, last_message_as_report=last_message_as_report)
         self._live: dict[str, Live] = {}
         self._scored: OrderedDict[str, bytes] = OrderedDict()
@@ -83,7 +83,7 @@ class Episodes:
         live = self._live[id] = Live(id, task, touched=self._clock())
         async with live.lock:
             try:
-                live.episode = await self._working.do(partial(self.env.start, task))
+                live.episode = await self.working.do(partial(self.env.start, task))
             except BaseException:
                 del self._live[id]
                 raise
@@ -99,9 +99,9 @@ class Episodes:
         async with live.lock:
             if (episode := live.episode) is None:
                 raise _closed()
-            result = await self._working.do(partial(action, episode))
+            result = await self.working.do(partial(action, episode))
             live.touched = self._clock()
-            self._working.notice(episode)
+            self.working.notice(episode)
             if len(episode._steps) > MOST_STEPS:
                 forfeit(episode)
             return result
@@ -136,14 +136,14 @@ class Episodes:
                 if live.episode:
                     live.episode.void(_STOPPED)
                 await self._settle(live, expired=False)
-        self._working.close()
+        self.working.close()
 
     async def _settle(self, live: Live, *, expired: bool) -> None:
         if live.episode is None:
             return
         live.episode.close()
         record = live.episode.record
-        verdict = await self._working.do(partial(self._verdict, record))
+        verdict = await self.working.do(partial(self._verdict, record))
         self._store(live.id, record, verdict)
         score = _score(record, verdict, expired)
         if expired:

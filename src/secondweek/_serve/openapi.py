@@ -6,7 +6,8 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from secondweek._serve import wire
-from secondweek._serve.routes import ROUTES, Api, Route
+from secondweek._serve.api import Api
+from secondweek._serve.routes import ROUTES, Route
 
 PATH = "/openapi.json"
 _SCHEMAS = "#/components/schemas/"

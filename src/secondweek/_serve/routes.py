@@ -1,139 +1,23 @@
-"""Version 1 of the API: each route, who may use it, and what it does."""
+"""Version 1 of the API: the routes, who may use each, and the checks on the way to one."""
 
+import asyncio
 import inspect
 import json
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from functools import partial
-from importlib.metadata import version
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
-from secondweek._interop import trial
+from secondweek._errors import SecondweekError
 from secondweek._serve import wire
-from secondweek._serve.episodes import Episodes, key_reused
-from secondweek._serve.tokens import Tokens
-from secondweek._workplace.episode import Episode
-from secondweek._workplace.task import Task
+from secondweek._serve.api import Api, Asked
+from secondweek._serve.wire import Refusal
 
-MCP_PATH = "/v1/mcp/"
-SHORTEST_START_KEY = 16
-_dumps = json.JSONEncoder(separators=(",", ":")).encode
-
-
-@dataclass(slots=True)
-class Asked:
-    """A request whose token and shape have been checked."""
-
-    id: str  # the episode's, if the path has one
-    body: Any
-    key: bytes
-    fingerprint: int
-    origin: str
-
-
-class Api:
-    def __init__(self, episodes: Episodes, tokens: Tokens) -> None:
-        self.episodes, self.tokens = episodes, tokens
-        self._env = env = episodes.env
-        self._about = {
-            "environment": env.name,
-            "version": version("secondweek"),
-            "world_digest": env.digests.world,
-            "grader_digest": env.digests.grader,
-            "families": [family.name for family in env.families],
-            "max_live": episodes.limits.live,
-            "max_request_bytes": episodes.limits.request_bytes,
-            "idle_seconds": episodes.limits.idle_seconds,
-        }
-
-    async def server(self, asked: Asked) -> bytes:
-        """Describe the environment and the limits."""
-        return _dumps(self._about | {"live": len(self.episodes)}).encode()
-
-    async def tasks(self, asked: Asked) -> bytes:
-        """List tasks. The same request gives the same tasks."""
-        chosen = trial.choose(self._env, **dict(asked.body))
-        return _dumps({"tasks": [{"id": task.id, "pair": task.pair} | trial.row_of(task) for task in chosen]}).encode()
-
-    async def start(self, asked: Asked) -> bytes:
-        """Start an episode. For a group of rollouts, start the same task several times."""
-        if len(asked.key) < SHORTEST_START_KEY:  # two trainers that each count from 1 would share episodes
-            message = f"To start an episode, give an Idempotency-Key of {SHORTEST_START_KEY} or more characters."
-            raise wire.Refusal(400, "bad_request", message)
-        id = self.tokens.episode_id(asked.key)
-        live = await self.episodes.start(id, _task(asked.body.task))
-        token = self.tokens.for_episode(id)
-        access = {"id": id, "token": token, "mcp_url": f"{asked.origin}{MCP_PATH}{token}"}
-        return await self.episodes.act(live, partial(_opening, access))
-
-    async def score(self, asked: Asked) -> bytes:
-        """End an episode, if it has not ended, and get its score. Asking again gives the same score."""
-        return await self.episodes.score(asked.id, asked.body.void)
-
-    async def opening(self, asked: Asked) -> bytes:
-        """Get the opening messages and the tools."""
-        return await self.episodes.act(self.episodes.find(asked.id), partial(_opening, {}))
-
-    async def call(self, asked: Asked) -> bytes:
-        """Use a tool. A wrong name or wrong arguments give an ordinary result, with `is_error`."""
-
-        def call(episode: Episode) -> tuple[str, bool]:
-            result = episode.call(asked.body.name, asked.body.arguments, same_turn=asked.body.same_turn)
-            return result.text, result.is_error
-
-        return await self._once(asked, call)
-
-    async def say(self, asked: Asked) -> bytes:
-        """Speak to the requester, and get the reply."""
-        return await self._once(asked, lambda episode: (episode.say(asked.body.text), False))
-
-    async def tell(self, asked: Asked) -> bytes:
-        """Pass on text that gets no reply: whatever the agent writes beside a call, or after `finish`."""
-
-        def tell(episode: Episode) -> tuple[str, bool]:
-            episode.tell(asked.body.text)
-            return "", False
-
-        return await self._once(asked, tell)
-
-    async def _once(self, asked: Asked, action: Callable[[Episode], tuple[str, bool]]) -> bytes:
-        live = self.episodes.find(asked.id)
-
-        def once(episode: Episode) -> bytes:
-            if earlier := live.answers.get(asked.key):
-                if earlier[0] != asked.fingerprint:
-                    raise key_reused()
-                return earlier[1]
-            steps = len(episode._steps)
-            text, is_error = action(episode)
-            answer = _dumps({"text": text, "is_error": is_error, "done": episode.done}).encode()
-            if len(episode._steps) > steps:  # what did not act can be repeated, and must not fill the memory
-                live.answers[asked.key] = (asked.fingerprint, answer)
-            return answer
-
-        return await self.episodes.act(live, once)
-
-
-def _task(given: wire.Task) -> Task:
-    task = trial.task_of(given.__dict__ | (given.model_extra or {}))
-    if given.id and given.id != task.id:
-        message = "The task's id does not match its fields. Send it as it came, or leave out the id of one you changed."
-        raise wire.Refusal(400, "bad_request", message)
-    return task
-
-
-def _opening(more: dict[str, str], episode: Episode) -> bytes:
-    rest = _dumps(more | {"done": episode.done, "messages": episode.messages})
-    return f'{rest[:-1]},"tools":{_tools_json(episode)}}}'.encode()
-
-
-def _tools_json(episode: Episode) -> str:
-    """Reading `tools` would leave a copy of every schema in each live episode."""
-    if episode._task.drill:
-        return _dumps(episode.tools)
-    return episode._workplace.tools_json
+_EPISODES = "/v1/episodes"
+_LONGEST_KEY = 128
+_SECONDS_BEFORE_GIVING_WAY = 0.02
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,6 +35,72 @@ class Route:
         return inspect.getdoc(self.handler) or ""
 
 
+def find(method: str, path: str) -> tuple[Route, str]:
+    """The route, and the episode's id if the path has one."""
+    id = ""
+    if path.startswith(_EPISODES + "/"):
+        id, slash, verb = path.removeprefix(_EPISODES + "/").partition("/")
+        path = f"{_EPISODES}/{{id}}{slash}{verb}"
+    if (route := _BY_PATH.get(path)) is None:
+        raise Refusal(404, "not_found", "There is nothing at this address.")
+    if route.method != method:
+        raise Refusal(405, "wrong_method", f"Use {route.method}.")
+    return route, id
+
+
+async def perform(api: Api, route: Route, id: str, key: bytes, given: Any, origin: str) -> bytes:
+    """For a request whose token has been checked. `given` is its body, as JSON gives it."""
+    if route.needs_key and not 0 < len(key) <= _LONGEST_KEY:
+        message = "Send an Idempotency-Key header: a new UUID for each request, and the same one for its retries."
+        raise Refusal(400, "bad_request", message)
+    try:
+        body = route.takes.model_validate(given) if route.takes else None
+        fingerprint = hash((route.path, repr(given))) if route.needs_key else 0
+    except ValidationError as error:
+        first = error.errors(include_url=False, include_input=False)[0]
+        where = ".".join(map(str, first["loc"]))[:100] or "The body"
+        why = "Input should be a JSON object" if first["type"] == "model_type" else first["msg"]
+        raise Refusal(400, "bad_request", f"{where}: {why}.") from None
+    except RecursionError:
+        raise Refusal(400, "bad_request", "The body is nested too deeply.") from None
+    try:
+        return await route.handler(api, Asked(id, body, key, fingerprint, origin))
+    except Refusal:
+        raise
+    except Exception as error:
+        if route.token == "trainer" and isinstance(error, SecondweekError):
+            raise Refusal(400, "bad_request", str(error)) from None
+        api.episodes.warn(f"{route.method} {route.path} failed: {error!r}")  # its words may name the case
+        raise Refusal(500, "internal_error", "Internal error. The server's log has the cause.") from None
+
+
+async def batch(api: Api, asked: Asked) -> bytes:
+    """Make several POST requests under /v1/episodes at once, for less CPU. Each succeeds or fails by itself."""
+
+    async def one(part: wire.Part) -> bytes:
+        try:
+            if not part["path"].startswith(_EPISODES):
+                raise Refusal(400, "bad_request", f"Only paths under {_EPISODES} can be in a batch.")
+            route, id = find("POST", part["path"])
+            key = part.get("key", "").encode(errors="replace")
+            status, body = 200, await perform(api, route, id, key, part.get("body", {}), asked.origin)
+        except Refusal as refusal:
+            status, body = refusal.status, refusal.body
+        return b'{"status":%d,"body":%b}' % (status, body)
+
+    if api.episodes.working.uses_threads:
+        answers = await asyncio.gather(*map(one, asked.body.requests))
+    else:
+        answers, since = [], time.monotonic()
+        for part in asked.body.requests:
+            answers.append(await one(part))
+            if time.monotonic() - since > _SECONDS_BEFORE_GIVING_WAY:
+                await asyncio.sleep(0)
+                since = time.monotonic()
+    waits = json.dumps(api.episodes.working.uses_threads).encode()
+    return b'{"tools_wait":%b,"answers":[%b]}' % (waits, b",".join(answers))
+
+
 ROUTES = (
     Route("GET", "/v1/server", "trainer", Api.server, None, wire.Server),
     Route("POST", "/v1/tasks", "trainer", Api.tasks, wire.TasksRequest, wire.Tasks),
@@ -160,4 +110,6 @@ ROUTES = (
     Route("POST", "/v1/episodes/{id}/call", "episode", Api.call, wire.CallRequest, wire.Result, needs_key=True),
     Route("POST", "/v1/episodes/{id}/say", "episode", Api.say, wire.TextRequest, wire.Result, needs_key=True),
     Route("POST", "/v1/episodes/{id}/tell", "episode", Api.tell, wire.TextRequest, wire.Result, needs_key=True),
+    Route("POST", "/v1/batch", "trainer", batch, wire.BatchRequest, wire.Batch),
 )
+_BY_PATH = {route.path: route for route in ROUTES}

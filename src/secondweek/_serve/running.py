@@ -8,9 +8,9 @@ from importlib.util import find_spec
 from typing import Any, TypeVar
 
 from secondweek._mcp.listening import HttpServer
+from secondweek._serve.api import Api
 from secondweek._serve.application import Application
 from secondweek._serve.episodes import Episodes
-from secondweek._serve.routes import Api
 from secondweek._serve.tokens import Tokens
 
 T = TypeVar("T")

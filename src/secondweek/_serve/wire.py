@@ -1,10 +1,14 @@
 """The bodies of version 1 of the API. They check each request, and make the OpenAPI description."""
 
-from typing import Any, Literal
+import json
+from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import BaseModel, ConfigDict, Field
+from pydantic_core import from_json
+from typing_extensions import TypedDict
 
 MOST_TASKS = 10_000
+MOST_IN_A_BATCH = 256
 _VOID_IS_NULL = "Null in a void episode."
 
 
@@ -122,6 +126,26 @@ class Score(BaseModel):
     flags: list[str] = Field(description="Faults of the environment, such as an exception in a tool.")
 
 
+class Part(TypedDict):
+    path: str
+    key: NotRequired[Annotated[str, Field(description="Its Idempotency-Key.")]]
+    body: NotRequired[Any]
+
+
+class BatchRequest(Request):
+    requests: list[Part] = Field(max_length=MOST_IN_A_BATCH, description="Those of one episode act in this order.")
+
+
+class Answer(BaseModel):
+    status: int
+    body: dict[str, Any]
+
+
+class Batch(BaseModel):
+    answers: list[Answer] = Field(description="One for each request, in their order.")
+    tools_wait: bool = Field(description="Tools here can be slow, and a batch waits for its slowest: send singly.")
+
+
 class Problem(BaseModel):
     code: str
     message: str
@@ -136,4 +160,12 @@ class Refusal(Exception):
 
     def __init__(self, status: int, code: str, message: str) -> None:
         super().__init__(message)
-        self.status, self.code, self.message = status, code, message
+        self.status = status
+        self.body = json.dumps({"error": {"code": code, "message": message}}).encode()
+
+
+def loads(raw: bytes) -> Any:
+    try:
+        return from_json(raw)
+    except ValueError:
+        return json.loads(raw)  # it is slower, but takes half a character, which a model may write

@@ -20,17 +20,17 @@ class Working:
 
     def __init__(self, env: Environment, threads: int | None) -> None:
         self._is_automatic = threads is None
-        self._uses_threads = env._ready is not None if threads is None else threads > 0
+        self.uses_threads = env._ready is not None if threads is None else threads > 0
         self._pool = ThreadPoolExecutor(threads or _USUAL_THREADS, "episode")
 
     async def do(self, work: Callable[[], T]) -> T:
-        if self._uses_threads:
+        if self.uses_threads:
             return await asyncio.get_running_loop().run_in_executor(self._pool, work)
         return work()
 
     def notice(self, episode: Episode) -> None:
         if self._is_automatic and episode._state.journal:
-            self._uses_threads = True
+            self.uses_threads = True
 
     def close(self) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)

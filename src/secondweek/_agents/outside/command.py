@@ -9,7 +9,15 @@ import tempfile
 from pathlib import Path
 
 from secondweek._agents.outside import process
-from secondweek._agents.outside.lending import CONTROL, AgentFailed, calls_made, closed_copy, over_mcp
+from secondweek._agents.outside.lending import (
+    CONTROL,
+    AgentFailed,
+    calls_made,
+    closed_copy,
+    is_heard,
+    most_chars,
+    over_mcp,
+)
 from secondweek._errors import SecondweekError, Unavailable
 from secondweek._mcp.listening import LOOPBACK
 from secondweek._mcp.server import NAME
@@ -42,13 +50,12 @@ class CommandAgent:
         raise AgentFailed(self._in_words(ending))
 
     def _run(self, seat: Seat, system: str, request: str) -> process.Ending:
-        episode, output = seat._episode, process.Output(seat.tell)
-        most_chars = 2 * episode._workplace.budget.total_chars
+        output = process.Output(seat.tell)
+        too_many_chars = 2 * most_chars(seat)  # with room for colours
         was_open = not seat.done
 
         def is_over() -> bool:
-            """After a report it may still speak. After any other ending, nothing that it does counts."""
-            return len(output) > most_chars or (was_open and episode._stop not in (None, Stop.REPORTED))
+            return len(output) > too_many_chars or (was_open and not is_heard(seat))
 
         with tempfile.TemporaryDirectory() as folder, over_mcp(seat, output.pass_on_sentences) as url:
             prompt = f"{system}\n\n{request}".strip()
@@ -59,8 +66,8 @@ class CommandAgent:
             command = [_PLACEHOLDER.sub(lambda found: values[found[1]], word) for word in self._words]
             with given.open("rb") as stdin:
                 ending = process.run(command, _variables(values), stdin, output, self._timeout, is_over)
-        if len(output) > most_chars:
-            episode.tell("." * most_chars)  # too much to check, so no report may stand
+        if len(output) > too_many_chars:
+            seat.tell("." * too_many_chars)  # too much to check, so no report may stand
         output.pass_on_the_rest()
         return ending
 

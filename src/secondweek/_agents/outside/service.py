@@ -10,7 +10,7 @@ from secondweek._agents.chat.model import Message, Reply
 from secondweek._agents.chat.options import ModelOptions
 from secondweek._agents.chat.wires import Request, chat
 from secondweek._agents.chat.wires.cleaning import scrubbed
-from secondweek._agents.outside.lending import CONTROL, AgentFailed, calls_made, closed_copy, over_mcp
+from secondweek._agents.outside.lending import CONTROL, AgentFailed, calls_made, closed_copy, is_heard, over_mcp
 from secondweek._agents.outside.posting import KEY_VARIABLE, Answer, NoAnswer, Poster, TimeIsUp
 from secondweek._agents.outside.replies import all_text, decoded
 from secondweek._errors import Halt, Unavailable
@@ -43,7 +43,7 @@ class ServiceAgent:
         history = opening_of(seat)
         without_a_call = 0
         # After a report it gets one more turn, for what it would tell the user.
-        while seat._episode._stop in (None, Stop.REPORTED) and without_a_call < TURNS_WITHOUT_A_CALL:
+        while is_heard(seat) and without_a_call < TURNS_WITHOUT_A_CALL:
             calls = calls_made(seat)
             request = _request(history, seat)
             answer = self._post(seat, _body(request, mcp_url), deadline)
