@@ -77,7 +77,7 @@ class Native(Dialect):
     """The model's own way of calling tools."""
 
     def opening(self, messages: Sequence[Message], tools: Sequence[Json]) -> list[int]:
-        return self._ids(self._render(self._plain(messages), _functions(tools)))
+        return self._ids(self._render(self._plain(messages), _functions(tools) or None))
 
     def read(self, wrote: list[int], prompt: list[int], tools: Sequence[Json]) -> tuple[str, tuple[Call, ...]]:
         from trl.chat_template_utils import parse_response
@@ -104,8 +104,9 @@ class Lines(Dialect):
     def opening(self, messages: Sequence[Message], tools: Sequence[Json]) -> list[int]:
         listed = [f"{tool['name']}({', '.join(tool['parameters'].get('properties', ()))})" for tool in tools]
         system = [message.content for message in messages if message.role == "system"]
-        first = Message("system", "\n\n".join([*system, "\n".join([self._HOW, *listed])]))
-        return self._ids(self._render(self._plain([first, *(each for each in messages if each.role != "system")])))
+        system += ["\n".join([self._HOW, *listed])] if tools else []
+        first = [Message("system", "\n\n".join(system))] if system else []
+        return self._ids(self._render(self._plain([*first, *(each for each in messages if each.role != "system")])))
 
     def read(self, wrote: list[int], prompt: list[int], tools: Sequence[Json]) -> tuple[str, tuple[Call, ...]]:
         text = without_reasoning(self._tokenizer.decode([token for token in wrote if token not in self.stops]))
