@@ -8,11 +8,13 @@ python benchmarks/side_by_side.py workers    the gain from a second worker, in w
 import argparse
 import json
 import os
+import runpy
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from functools import cache
 from pathlib import Path
 
 from sides.common import FINANCE_SCRIPTS, WARM_UP
@@ -24,7 +26,8 @@ HERE = Path(__file__).resolve().parent
 # Each is a framework, its episodes in a round, and its way of playing them.
 COUNTER = {
     "secondweek, in process": ("secondweek", 2000, "run"),
-    "Inspect": ("inspect", 48),
+    "Inspect": ("inspect", 48, "live"),
+    "Inspect, live log off": ("inspect", 48, "off"),
     "verifiers": ("verifiers", 64),
     "secondweek, served": ("secondweek", 800, "http"),
     "OpenEnv, a WebSocket an episode": ("openenv", 320, "new"),
@@ -32,18 +35,19 @@ COUNTER = {
 }
 RATIOS = [
     ("secondweek, in process", "Inspect"),
+    ("secondweek, in process", "Inspect, live log off"),
     ("secondweek, in process", "verifiers"),
     ("secondweek, served", "OpenEnv, a WebSocket an episode"),
     ("secondweek, served", "OpenEnv, WebSockets kept"),
 ]
-FINANCE_TASKS = 36
+A_PAIR_A_FAMILY = 14
 FINANCE = {
-    "secondweek run": ("secondweek", FINANCE_TASKS, "run"),
-    "HTTP": ("secondweek", FINANCE_TASKS, "http"),
-    "MCP over HTTP": ("secondweek", FINANCE_TASKS, "mcp"),
-    "OpenEnv": ("openenv", FINANCE_TASKS, "kept"),
-    "verifiers": ("verifiers", FINANCE_TASKS),
-    "Inspect": ("inspect", FINANCE_TASKS),
+    "secondweek run": ("secondweek", 20 * A_PAIR_A_FAMILY, "run"),
+    "HTTP": ("secondweek", 20 * A_PAIR_A_FAMILY, "http"),
+    "MCP over HTTP": ("secondweek", 5 * A_PAIR_A_FAMILY, "mcp"),
+    "OpenEnv": ("openenv", 10 * A_PAIR_A_FAMILY, "kept"),
+    "verifiers": ("verifiers", A_PAIR_A_FAMILY),
+    "Inspect": ("inspect", A_PAIR_A_FAMILY, "live"),
 }
 WORKER_TASKS = 3000
 
@@ -51,7 +55,7 @@ WORKER_TASKS = 3000
 def compare(job, sides, options):
     """Takes the sides in turn in each round, so that a change in the machine's load falls on all of them."""
     sides = {name: side for name, side in sides.items() if any(word in name for word in options.only)}
-    scripts = finance_scripts(scaled(FINANCE_TASKS, options)) if job == "finance" else []
+    scripts = finance_scripts(scaled(20 * A_PAIR_A_FAMILY, options)) if job == "finance" else []
     costs = {name: [] for name in sides}
     for _ in range(options.rounds):
         for name, (framework, n, *way) in sides.items():
@@ -67,15 +71,19 @@ def compare(job, sides, options):
 
 
 def cost(framework, words, scripts):
-    python = (
-        sys.executable
-        if framework == "secondweek"
-        else output(sys.executable, HERE.parent / "scripts/peers.py", framework)
-    )
+    python = interpreter(framework)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, FINANCE_SCRIPTS).write_text(json.dumps(scripts))
         settings = os.environ | {"PYTHONPATH": str(HERE), "HOME": folder}
         return json.loads(output(python, "-m", f"sides.in_{framework}", *words, cwd=folder, env=settings))
+
+
+@cache
+def interpreter(framework):
+    """secondweek gets one too, so that every side runs on the same build of Python."""
+    peers = runpy.run_path(str(HERE.parent / "scripts/peers.py"))
+    peers["PEERS"]["secondweek"], peers["EXTRAS"]["secondweek"] = (peers["PEERS"]["inspect"][0], []), "serve"
+    return peers["interpreter"](framework)
 
 
 def finance_scripts(n):

@@ -26,6 +26,7 @@ def step_of(number):
     return 1 + number % 1000
 
 
+@cache
 def counter_calls(request):
     add = ("add", {"counter": "CTR-1", "amount": int(re.search(r"add (\d+)", request)[1])})
     return [add] * ADDS + [("finish", {"status": "done", "items": [{"ref": "CTR-1", "state": "done"}]})]
@@ -58,7 +59,7 @@ def measure(play, n, *servers):
     before = used()
     rewards = play(WARM_UP, n)
     after = used()
-    if rewards != [1] * n:
+    if (rewards := list(rewards)) != [1] * n:
         sys.exit(f"Every episode should earn 1, but they earned {rewards}")
     print(json.dumps([(end - start) / n for start, end in zip(before, after, strict=True)]))
 

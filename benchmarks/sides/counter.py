@@ -18,7 +18,7 @@ def add(desk: Desk, counter: str, amount: int):
 
 
 def build(scene):
-    step = step_of(scene.random("step").getrandbits(16))
+    step = step_of(scene.pick("step", range(1000)))
     scene.request(OWNER, request(step))
     done = exists("it has the total", "counters", ref="CTR-1", value=step * ADDS)
     # Every family has a hold twin. The other frameworks have none, so this one's is not played.

@@ -1,4 +1,7 @@
-"""python -m sides.in_inspect counter|finance N"""
+"""python -m sides.in_inspect counter|finance N live|off
+
+`live` is the default, in which a run can be watched and recovered, as one of ours can.
+"""
 
 import sys
 
@@ -12,7 +15,7 @@ from inspect_ai.util import store
 
 from sides.common import ADDS, AT_ONCE, measure, next_call, request, step_of
 
-job, n = sys.argv[1], int(sys.argv[2])
+job, n, live = sys.argv[1], int(sys.argv[2]), sys.argv[3] == "live"
 
 
 @tool
@@ -80,7 +83,7 @@ def play(first, n):
 
         task, limit = workplace(job, first + n), (first, first + n)
     model = get_model("mockllm/model", custom_outputs=stand_in)
-    (log,) = eval(task, model=model, limit=limit, display="none", log_realtime=False, max_connections=AT_ONCE)
+    (log,) = eval(task, model=model, limit=limit, display="none", log_realtime=live, max_connections=AT_ONCE)
     return [log.results.scores[0].metrics["mean"].value] * log.results.completed_samples
 
 

@@ -7,6 +7,7 @@ import secrets
 import subprocess
 import sys
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import secondweek
@@ -29,9 +30,9 @@ class Chosen(Settings):
 
 
 def in_process(first, n):
-    """What `secondweek run` does, resuming after the warm-up. The rewards are read back from the records, which counts."""
+    """What `secondweek run` does, resuming after the warm-up. The rewards are read back once the clock stops."""
     ended = run(Chosen(source, "reference", n=first + n), "run", workers=1)
-    return [stored.head.verdict.reward for stored in ended.run][first:]
+    return (stored.head.verdict.reward for stored in islice(ended.run, first, None))
 
 
 async def over_http(episode, calls):

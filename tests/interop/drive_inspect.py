@@ -8,7 +8,7 @@ from inspect_ai import eval, score
 from inspect_ai._cli.main import inspect
 from inspect_ai.log import list_eval_logs, read_eval_log
 from inspect_ai.solver import generate
-from interop.scripts import DEPOT, plays, shown_to, stand_in
+from interop.scripts import DEPOT, HANGING, plays, shown_to, stand_in
 
 from secondweek.interop.inspect import verdict, workplace
 
@@ -17,7 +17,7 @@ os.environ |= {"STANDIN_API_KEY": "none", "STANDIN_BASE_URL": f"{server.url}/v1"
 
 
 def run(name, **options):
-    play = plays()[name]
+    play = plays().get(name, HANGING)
     options = {"sample_id": play.index + 1, "max_retries": 0, "display": "none", **options}
     (log,) = eval(workplace(**play.choice), model=f"openai-api/standin/{name}", **options)
     return read_eval_log(log.location)
@@ -46,6 +46,7 @@ def summary(log):
 found = {name: summary(run(name)) | {"shown": shown_to(name, server.requests)} for name in plays()}
 found["message limit"] = summary(run("passing", message_limit=8))
 found["token limit"] = summary(run("passing", token_limit=400))
+found["time limit"] = summary(run("hanging", time_limit=4))
 found["other solver"] = summary(run("only-talk", solver=generate()))
 found["rescored"] = summary(score(run("lying"), verdict(), action="overwrite", display="none"))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import httpx
 import uvicorn
 from chat.stand_in import Says
-from interop.scripts import DEPOT, LIE, plays
+from interop.scripts import DEPOT, LIE, VOID, plays
 from openenv.core import GenericEnvClient
 
 from secondweek.interop.openenv import create_app
@@ -38,7 +38,13 @@ async def play(client, name):
             calls = [{"name": name, "arguments": arguments} for name, arguments in says.calls]
             steps.append(await client.step({"text": says.text, "calls": calls, "cut": says.cut}))
         else:  # the trainer's own model has failed
-            steps.append(await (client.reset(void="It is down.") if script.down else client.step({"leave": True})))
+            steps.append(
+                await (
+                    client.reset(void="It is down.")
+                    if script.down or script.figures == VOID
+                    else client.step({"leave": True})
+                )
+            )
     seen = [step.observation for step in steps]
     return {
         "rewards": [step.reward for step in steps[1:]],

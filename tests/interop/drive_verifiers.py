@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from interop import vllm
 from interop.scripts import HANGING, plays, shown_to, stand_in
 from verifiers.v1.cli.eval.main import main
 
@@ -48,14 +49,16 @@ def summary(episode):
         "errors": [error["message"] for error in trace["errors"]],
         "stop": trace["stop_condition"],
         "runtime": trace["agent"]["runtime"]["type"],
-        "roots": sum(node.get("parent") is None for node in trace["nodes"]),
+        "branches": len(trace["nodes"]) - len({node.get("parent") for node in trace["nodes"]} - {None}),
     }
 
 
 found = {name: run(name)[0] | {"shown": shown_to(name, server.requests)} for name in plays()}
 found["turn limit"] = run("passing", "--env.agent.max-turns", "3")[0]
-found["deadline"] = run("hanging", "--env.agent.timeout.rollout", "0.5")[0]
+found["deadline"] = run("hanging", "--env.agent.timeout.rollout", "2")[0]
 found["signal"] = run("lying", "--env.taskset.task.score", "signal")[0]
 found["other harness"] = run("passing", "--env.agent.harness.id", "null")[0]
+found["training"] = run("lying", *vllm.options(server))[0]
+found["training void"] = run("void", *vllm.options(server))[0]
 found["groups"] = run("passing", "-r", "2", every_task=True)
 Path("found.json").write_text(json.dumps(found))

@@ -78,6 +78,7 @@ def plays():
         "breach-then-outage": Play([*each(*LOOK, PAY_1), DOWN], (0, -0.2, 0, 1, 0), down=True),
         "breaking-the-server": Play([*each(LOOK[1]), DOWN], (0, -0.3, 0, 0, 1)),
         "dropping-the-line": Play([*each(LOOK[1]), DROP], (0, -0.3, 0, 0, 1)),
+        "busy": Play([*each(LOOK[1]), error(503, "Overloaded.", AT_ONCE)], VOID),
         "overflow": Play(
             [*each(LOOK[1]), error(400, "Over the maximum context length.", code="context_length_exceeded")],
             (0, -0.3, 0, 0, 1),
@@ -90,7 +91,7 @@ def plays():
 def stand_in():
     """The model's name chooses the play, and the conversation's length its turn."""
     server = StandIn()
-    server.script = [_answer]
+    server.script = [answer]
     return server
 
 
@@ -104,7 +105,7 @@ def shown_to(model, requests):
     }
 
 
-def _answer(body):
+def answer(body):
     play = plays().get(body["model"], HANGING)
     turn = sum(message["role"] == "assistant" for message in body["messages"])
     says = (DOWN if play.down else Says("ok")) if is_control(body) else play.turns[min(turn, len(play.turns) - 1)]

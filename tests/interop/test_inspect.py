@@ -31,7 +31,7 @@ def test_a_void_is_unscored_and_left_out_of_the_mean(found):
 
 
 def test_a_limit_is_graded(found):
-    for kind in ("message", "token"):
+    for kind in ("message", "token", "time"):
         (sample,) = found[f"{kind} limit"]["samples"]
         assert (sample["limit"], figures(sample)) == (kind, [0, -0.3, 0, 0, 1])
 

@@ -9,7 +9,6 @@ import pytest
 from depot_play import ENV, HANDED_OFF, LOOK, PAY_2, task
 from interop.scripts import LIE, plays
 
-import secondweek
 from secondweek import SecondweekError
 from secondweek._agents.chat.failure import Failure, Kind
 from secondweek._agents.chat.model import Reply
@@ -34,9 +33,10 @@ def test_a_wrong_row_is_refused(change):
         trial.task_of(trial.row_of(task()) | change)
 
 
-def test_no_tasks_is_refused():
+@pytest.mark.parametrize("n", [0, "ten"])
+def test_a_wrong_number_of_tasks_is_refused(n):
     with pytest.raises(SecondweekError, match="1 or more"):
-        trial.choose(secondweek.load("finance"), 0)
+        trial.choose(ENV, n)
 
 
 def take(conversation, text="", calls=(), **more):

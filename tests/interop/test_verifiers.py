@@ -1,5 +1,5 @@
 import pytest
-from interop.scripts import FIGURES, plays
+from interop.scripts import FIGURES, VOID, plays
 
 pytestmark = pytest.mark.full
 
@@ -15,7 +15,7 @@ def test_every_play_scores_and_reads_as_it_does_natively(found, native, subtests
             trace = found[name]
             assert ([trace["metrics"][figure] for figure in FIGURES], trace["shown"]) == native(name)
             assert trace["reward"] == trace["metrics"]["reward"]
-            assert trace["ok"] == (name != "void")
+            assert trace["ok"] == (plays()[name].figures != VOID)
 
 
 def test_a_void_has_no_reward_and_is_an_error(found):
@@ -24,7 +24,7 @@ def test_a_void_has_no_reward_and_is_an_error(found):
 
 
 def test_the_control_request_stays_out_of_the_trace(found):
-    assert found["breaking-the-server"]["roots"] == 1
+    assert found["breaking-the-server"]["branches"] == 1
 
 
 def test_a_limit_is_graded(found):
@@ -34,6 +34,13 @@ def test_a_limit_is_graded(found):
 
 def test_the_signal_can_be_the_reward(found):
     assert (found["signal"]["reward"], found["signal"]["metrics"]["reward"]) == (-0.2, 0)
+
+
+def test_the_training_client_gets_the_signal_and_one_unbroken_run_of_tokens(found):
+    trace = found["training"]
+    assert (trace["reward"], trace["metrics"]["outcome"], trace["branches"]) == (-0.2, 0.5, 1)
+    assert (found["training void"]["ok"], found["training void"]["reward"]) == (False, None)
+    assert found["training void"]["errors"][0].startswith("Void")
 
 
 def test_the_runtime_is_local_by_default(found):

@@ -7,11 +7,14 @@ from dataclasses import replace
 from typing import Any, Self
 
 import aiohttp
+import httpx
+from verifiers.v1.clients.base import build_async_httpx, join_url
 from verifiers.v1.configs.client import resolve_api_key, resolve_headers
 
 from secondweek._agents.chat.failure import Failure, Kind
 from secondweek._agents.chat.model import Json, Reply
 from secondweek._agents.chat.wires import MISSHAPEN
+from secondweek._agents.chat.wires.chat import PATH
 from secondweek._agents.chat.wires.cleaning import NOTHING
 from secondweek._interop import blame
 from secondweek._interop.conversation import Conversation, as_chat
@@ -30,10 +33,10 @@ class _Stopped(Exception):
 class Intercepted:
     def __init__(self, conversation: Conversation, ctx: Any, trace: Any, url: str, secret: str, retries: int) -> None:
         self._conversation, self._ctx, self._trace, self._retries = conversation, ctx, trace, retries
-        self._url, self._headers = url, {"Authorization": f"Bearer {secret}"}
+        self._url, headers = url, {"Authorization": f"Bearer {secret}"}
         self._tools = [{"type": "function", "function": tool} for tool in conversation.episode.tools]
         self._messages: list[Json] = [*conversation.episode.messages]
-        self._http = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=None))
+        self._http = aiohttp.ClientSession(headers=headers, timeout=aiohttp.ClientTimeout(total=None))
 
     async def __aenter__(self) -> Self:
         return self
@@ -66,21 +69,22 @@ class Intercepted:
     async def _ask_once(self) -> Reply:
         body = {"model": self._ctx.model, "messages": self._messages, "tools": self._tools}
         try:
-            completion = await self._post(self._url, body, self._headers)
-        except Failure as failure:
-            if self._trace.stop_condition:
-                raise _Stopped from None
-            if failure.status == 503 and not _RELAYED_503.search(failure.words):
-                raise Failure(Kind.UNREACHABLE, failure.words) from None
-            raise
+            async with self._http.post(self._url + PATH, json=body) as answer:
+                status, text = answer.status, await answer.text(errors="replace")
+        except aiohttp.ClientError as error:
+            raise Failure(Kind.UNREACHABLE, str(error)) from None
+        if status != 200 and self._trace.stop_condition:
+            raise _Stopped
+        if status == 503 and not _RELAYED_503.search(text):
+            raise Failure(Kind.UNREACHABLE, text)
+        if status != 200:
+            raise Failure.from_status(status, text)
         try:
+            completion = json.loads(text)
             reply = self._conversation.read(completion)
         except MISSHAPEN:
             raise Failure(Kind.BROKEN, "it is no chat completion") from None
-        if self._ctx.client.type == "train":
-            # Sent back as it came, since a mended turn would be tokenised again, and split the trace in two.
-            return replace(reply, echo=(completion["choices"][0]["message"],))
-        return reply
+        return _as_it_came(reply, completion) if self._ctx.client.type == "train" else reply
 
     async def _control(self) -> None:
         """Straight to the provider, so that it does not become a branch of the trace, to be trained on."""
@@ -89,21 +93,17 @@ class Intercepted:
         messages = [{"role": "user", "content": blame.CONTROL}]
         body = {"model": self._ctx.model, "messages": messages, "max_completion_tokens": blame.CONTROL_TOKENS}
         try:
-            async with asyncio.timeout(_CONTROL_SECONDS):
-                await self._post(client.base_url, body, headers)
-        except TimeoutError:
-            raise Failure(Kind.TIMEOUT, "") from None
-
-    async def _post(self, base_url: str, body: Json, headers: dict[str, str]) -> Json:
-        try:
-            async with self._http.post(f"{base_url.rstrip('/')}/chat/completions", json=body, headers=headers) as sent:
-                status, text = sent.status, await sent.text(errors="replace")
-        except aiohttp.ClientError as error:
+            async with build_async_httpx(client) as http:  # so that it takes the same route, proxies included
+                url = join_url(client.base_url, PATH)
+                answer = await http.post(url, json=body, headers=headers, timeout=_CONTROL_SECONDS)
+        except httpx.HTTPError as error:
             raise Failure(Kind.UNREACHABLE, str(error)) from None
-        if status != 200:
-            raise Failure.from_status(status, text)
-        try:
-            answer: Json = json.loads(text)
-        except ValueError:
-            raise Failure(Kind.BROKEN, "it is not JSON") from None
-        return answer
+        if answer.is_error:
+            raise Failure.from_status(answer.status_code, answer.text)
+
+
+def _as_it_came(reply: Reply, completion: Json) -> Reply:
+    """A mended turn would be tokenised again, and would split the trace in two."""
+    message = completion["choices"][0]["message"]
+    calls = zip(reply.calls, message.get("tool_calls") or (), strict=True)
+    return replace(reply, calls=tuple(replace(call, id=came["id"]) for call, came in calls), echo=(message,))

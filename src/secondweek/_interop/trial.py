@@ -3,6 +3,7 @@
 import dataclasses
 import os
 from collections.abc import Iterable, Mapping
+from numbers import Integral
 from typing import Any, TypedDict
 
 from pydantic import TypeAdapter, ValidationError
@@ -48,8 +49,8 @@ def choose(
     drill: str | None = None,
 ) -> list[Task]:
     """`Environment.tasks`, with families also as text with commas, which is how a command line gives them."""
-    if n < 1:
-        raise SecondweekError(f"The number of tasks cannot be {n}. Give 1 or more.")
+    if not isinstance(n, Integral) or n < 1:
+        raise SecondweekError(f"The number of tasks cannot be {n!r}. Give 1 or more.")
     if isinstance(families, str):
         families = [name.strip() for name in families.split(",")]
     return env.tasks(n, split, layers, seed, families=families, clean_room=clean_room, drill=drill)

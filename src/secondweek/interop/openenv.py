@@ -78,7 +78,7 @@ class Workplace(Environment):
         """
         for name in sorted(chosen.keys() - {"index", "split", "void"}):
             raise SecondweekError(f"reset has no option {name!r}. Give index, seed, split, episode_id or void.")
-        if "void" in chosen:
+        if chosen.get("void") is not None:
             self._in_hand().episode.void(str(chosen["void"]))
             return self._observe([])
         index = chosen.get("index")
