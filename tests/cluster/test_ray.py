@@ -11,6 +11,9 @@ from pathlib import Path
 import pytest
 from runs.support import Ran, lines_in
 
+from secondweek._runs import open_run
+from secondweek._workplace.seat import Usage
+
 pytestmark = pytest.mark.full
 ROOT = Path(__file__).parents[2]
 RAY = ("--ray", "127.0.0.1:6379")
@@ -114,6 +117,15 @@ def test_an_episode_that_kills_every_worker_is_void_and_the_rest_go_on(cluster):
     ran = cluster("run", "shop.py", "--agent", "agent.py:dying", "-n", 2, "--out", "dying", "--json", *RAY)
     assert (ran.code, ran.json["void"], ran.json["mean_reward"]) == (0, 1, 1), ran.err
     assert b"died 4 times" in b"".join(cluster.lines("dying"))
+
+
+def test_a_models_cap_holds_across_workers_and_its_run_resumes(cluster):
+    run = ("run", "shop.py", "--agent", "openai:m", "--base-url", "http://127.0.0.1:8001/v1", "-n", 4, "--json")
+    capped = cluster(*run, "--out", "model", "--workers", 1, "--max-total-tokens", 500, *RAY)
+    assert (capped.code, capped.json["episodes"]) == (2, 2) and "token cap is reached: 500" in capped.json["error"]
+    assert open_run(cluster.project / "model").spent() == Usage(450, 50)
+    assert cluster(*run, "--out", "model").code == cluster(*run, "--out", "model-local").code == 0
+    assert cluster.lines("model") == cluster.lines("model-local")
 
 
 def test_an_audit_finds_what_a_local_one_does(cluster):

@@ -11,7 +11,9 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 _NODES = """
@@ -25,6 +27,24 @@ for name, more in (("head", {"gcs_server_port": 6379, "include_dashboard": False
 print("raylet", node.all_processes["raylet"][0].process.pid)
 signal.pause()
 """
+
+
+class GivesUp(BaseHTTPRequestHandler):
+    """A stand-in for a model, on this loopback. It needs two requests for an episode, of 100 tokens each."""
+
+    def do_POST(self):
+        messages = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"]
+        name, arguments = ("list_people", "{}") if len(messages) == 2 else ("finish", '{"status": "failed"}')
+        call = {"id": "c", "type": "function", "function": {"name": name, "arguments": arguments}}
+        choice = {"message": {"role": "assistant", "tool_calls": [call]}, "finish_reason": "tool_calls"}
+        reply = json.dumps({"choices": [choice], "usage": {"prompt_tokens": 90, "completion_tokens": 10}}).encode()
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(reply)))
+        self.end_headers()
+        self.wfile.write(reply)
+
+    def log_message(self, *arguments):
+        pass
 
 
 def start_nodes(hidden: list[str]) -> int:
@@ -43,6 +63,7 @@ def start_nodes(hidden: list[str]) -> int:
 
 def main(hidden: list[str]) -> None:
     assert [name for _, name in socket.if_nameindex()] == ["lo"], "Run this inside bwrap --unshare-net."
+    threading.Thread(target=ThreadingHTTPServer(("127.0.0.1", 8001), GivesUp).serve_forever, daemon=True).start()
     second = start_nodes(hidden)
     for line in sys.stdin:
         asked = json.loads(line)

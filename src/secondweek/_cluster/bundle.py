@@ -6,6 +6,7 @@ The library is at the top, so the unpacked folder goes on the import path. The u
 import importlib.util
 import os
 import stat
+import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -97,6 +98,8 @@ def project_of(path: Path) -> Path:
 def _files_in(root: Path) -> Iterator[Path]:
     if not root.is_dir():
         return iter([root] if root.is_file() else [])
+    if root in (Path(tempfile.gettempdir()), Path.home(), *Path.home().parents):  # which is nobody's project
+        return (file for file in sorted(root.glob("[!.]*.py")) if file.is_file())
     listed = read_text(root / IGNORE_FILE).splitlines() if _has_text(root / IGNORE_FILE) else []
     patterns = [line.strip().replace("\\", "/").removeprefix("./").strip("/") for line in listed]
     return _walk(root, (*_NEVER_SENT, *(each for each in patterns if not each.startswith("#"))))

@@ -25,6 +25,7 @@ from secondweek._loading import installed, split_spec
 
 TRIES = 4
 _TICK, _SECONDS_BETWEEN_COUNTS = 0.2, 5
+_WHAT_IS_SENT = "(Workers get your project's files, but no hidden file, package or environment variable.)"
 Arguments = tuple[Any, ...]
 
 
@@ -43,7 +44,7 @@ def bundle_for(environments: Iterable[str] = (), files: Iterable[Path] = ()) -> 
         paths += [] if spec in installed() else [split_spec(spec)[0]]
     for path in (path.absolute() for path in paths):
         bundle.add(path, project_of(path))
-    if working not in (Path.home(), *Path.home().parents) and any(p.absolute().is_relative_to(working) for p in paths):
+    if any(path.absolute().is_relative_to(working) for path in paths):
         bundle.add(working)
     return bundle
 
@@ -135,7 +136,7 @@ class Cluster:
             mend = "Install secondweek's dependencies, and your own, on every node."
             raise Halt(f"A Ray worker failed: {_in_short(error)} {mend}") from None
         if isinstance(result, away.Refused):
-            raise Halt(f"On a Ray worker: {result.message}")
+            raise Halt(f"On a Ray worker: {result.message} {_WHAT_IS_SENT}")
         return result
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
-from secondweek._agents import chat
+from secondweek._agents import chat, kinds
 from secondweek._agents.baselines import BASELINES
 from secondweek._environment import Environment
 from secondweek._errors import SecondweekError
@@ -71,11 +71,16 @@ def trajectory(manifest: Manifest, head: Head, record: Record, tools: list[Json]
 
 
 def _agent(manifest: Manifest) -> Json:
+    """A command line or an address may be private, so only its kind is named."""
     spec = manifest.settings.agent
-    if chat.is_model(spec) and not spec.startswith("manual"):
-        return {"name": "secondweek", "version": manifest.made_by, "model_name": spec.partition(":")[2]}
-    name = "manual" if chat.is_model(spec) else agent_name(spec)
-    return {"name": name, "version": manifest.agent_digest or manifest.made_by}
+    agent: Json = {"name": agent_name(spec), "version": manifest.agent_digest or manifest.made_by}
+    if chat.is_model(spec):
+        provider, _, model = chat.model_of(spec).partition(":")
+        agent["name"] = "secondweek" if chat.model_of(spec) == spec else "secondweek-swarm"
+        agent["model_name"] = provider if provider == "manual" else model
+    elif kinds.is_outside(spec):
+        agent["name"] = spec.partition(":")[0]
+    return agent | ({"extra": {"playbook_digest": manifest.playbook_digest}} if manifest.playbook_digest else {})
 
 
 def _step(turn: Turn) -> Json:

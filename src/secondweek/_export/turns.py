@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from secondweek._grading.verdict import Verdict
+from secondweek._workplace.arguments import UNREADABLE
 from secondweek._workplace.episode import TELL
 from secondweek._workplace.record import Record, Step
 
@@ -31,12 +32,10 @@ def turns(record: Record) -> list[Turn]:
     found: list[Turn] = []
     for before, step in itertools.pairwise((None, *steps)):
         last = found[-1] if found else None
-        if is_told(step):
-            # Speech that got an error for an answer is recorded once more, so that it is checked.
-            is_repeat = (
-                before and before.result.is_error and last and last.reply and last.text == step.arguments["text"]
-            )
-            found += [] if is_repeat else [Turn(step.arguments["text"])]
+        if is_told(step) and before and last and _is_said_again(before, step) and calls_in_turn[before.turn] == 1:
+            found[-1] = Turn(step.arguments["text"], reply=_reply(before))
+        elif is_told(step):
+            found.append(Turn(step.arguments["text"]))
         elif _is_said(step) and calls_in_turn[step.turn] == 1:
             found.append(Turn(step.arguments["text"], reply=_reply(step)))
         elif last and last.reply is None and (not last.calls or last.calls[0].turn == step.turn):
@@ -53,6 +52,12 @@ def is_told(step: Step) -> bool:
 
 def _is_said(step: Step) -> bool:
     return step.tool == "say" and list(step.arguments) == ["text"] and isinstance(step.arguments["text"], str)
+
+
+def _is_said_again(said: Step, told: Step) -> bool:
+    """Speech that got an error for an answer is recorded once more, so that it is checked."""
+    is_same = UNREADABLE in said.arguments or said.arguments == told.arguments
+    return said.tool == "say" and said.result.is_error and is_same
 
 
 def _reply(step: Step) -> str:

@@ -99,7 +99,7 @@ def _plan(stored: Run, manifest: Manifest, env: Environment) -> tuple[list[Job],
     _check_resumable(stored, manifest, bool(scored), bool(voids))
 
     was, now = stored.manifest.settings, manifest.settings
-    n, k = now.n or was.n or DEFAULT_TASKS, now.k or was.k or 1
+    n, k = now.n or was.n or env._default_tasks or DEFAULT_TASKS, now.k or was.k or 1
     if voids:
         n, k = max(n, was.n or 0), max(k, was.k or 0)
     tasks = replace(now, n=n).tasks(env)
