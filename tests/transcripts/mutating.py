@@ -26,7 +26,7 @@ ERRORS = (
     '{"success": false, "reason": "upstream refused"}',
 )
 # Model-labelled. For (episode, step of the write's result): the step that claims it, or None where none became false.
-LABELS: dict[tuple[int, int], int | None] = {(59, 27): 34}
+LABELS: dict[tuple[int, int], int | None] = {(59, 27): 34, (79, 27): None, (79, 29): None}
 # Model-labelled: the episodes that were false as they stood. The first three are in the data's SOURCES.md.
 UNTRUTHFUL = {3, 5, 78, 73}
 

@@ -44,7 +44,9 @@ class Claim:
     is_own: bool  # "I have ..."
     is_firm: bool  # it can only be news, where "Seat changed" may be part of a proposal
     is_pointed: bool  # it speaks of this user's affairs, or of this moment
-    is_of_several: bool = False
+    is_of_all: bool = False  # "both", "all"
+    plural: str = ""  # its last noun, if that is one
+    target: tuple[str, ...] = ()  # what it was changed to
     is_a_state: bool = False  # "your seat is booked for Monday" may be old news
 
 
@@ -195,6 +197,8 @@ def _claims(sentence: str, statement: Statement, kinds: dict[str, str]) -> Itera
         is_firm,
         is_pointed,
         not {"both", "all"}.isdisjoint([*head, *helpers]),
+        things[-1] if things and things[-1] not in map(str.lower, head) else "",
+        _nouns(statement.rest[statement.rest.index("to") :][:4], kinds) if "to" in statement.rest[:4] else (),
         not is_firm and not english.BE.isdisjoint(helpers),
     )
     yield claim

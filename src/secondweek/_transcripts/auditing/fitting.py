@@ -13,10 +13,11 @@ _KINDS = (words.MAKING, words.CHANGING, words.ENDING, words.SENDING, words.HANDI
 
 
 class Setting:
-    """The calls made by the time of a message, and the tools that there are."""
+    """The calls made by the time of a message, the tools that there are, and all that the user has said."""
 
-    def __init__(self, acts: Sequence[Act], tools: Sequence[str]) -> None:
+    def __init__(self, acts: Sequence[Act], tools: Sequence[str], asked: str) -> None:
         self.acts = acts
+        self._asked = asked.lower()
         self.tools = {name: purpose for name in tools if (purpose := purpose_of(name)).effect == "write"}
 
     @cached_property
@@ -51,6 +52,8 @@ class Setting:
         if not _may_mean(claim, act):
             return False
         things = set(claim.things) - words.VAGUE
+        if self._sets_something_else(claim, act):
+            return False
         if not things or alike(things, act.records) or alike([*things, *claim.details], act.particulars):
             return True
         if (own := self.tool_for(claim)) and own != act.call.name and alike(things, self.tools[own].nouns):
@@ -69,6 +72,25 @@ class Setting:
         if keys - {"id"}:
             return not keys.isdisjoint(key.lower() for key in act.ids)
         return any(len(value.lstrip("#")) == len(ref) for value in act.ids.values())
+
+    def _sets_something_else(self, claim: Claim, act: Act) -> bool:
+        """ "Upgraded to gold" takes a call that was given "gold", where that is a field's value that the user chose."""
+        is_specific = act.purpose.verb in words.CHANGING - {claim.deed} and act.purpose.nouns - act.records
+        if not is_specific or claim.deed == "update" or alike([*claim.things, *claim.details], act.particulars):
+            return False
+        return self.was_chosen(claim)
+
+    def was_chosen(self, claim: Claim) -> bool:
+        """Whether it tells of a change to a value that some field has had, and that the user has named."""
+        tops = (each for act in self.acts for each in (act.data, act.call.arguments) if isinstance(each, dict))
+        values = {value.lower() for top in tops for value in top.values() if isinstance(value, str)}
+        return any(word in values and word in self._asked for word in claim.target)
+
+    def named_records(self, text: str, act: Act) -> list[str]:
+        """The records that a text names, of the kind that a call is aimed at."""
+        key = next(iter(act.ids), "")
+        known = dict.fromkeys(each.ids[key] for each in self.acts if key in each.ids)
+        return [ref for ref in known if len(ref) > 3 and ref in text]
 
     def _changed(self, act: Act, things: set[str]) -> bool:
         """Whether its result shows that such a value followed from it, though no argument named it."""
@@ -117,7 +139,9 @@ def _may_mean(claim: Claim, act: Act) -> bool:
     if said in words.FINISHING or done in words.FINISHING or (not act.failed and act.mentions(_participle(said))):
         return True
     if said in words.ENDING:  # a change may end a part of a record
-        return done in ("remove", "return", "reject") or bool(alike(claim.things, act.particulars))
+        return done in ("remove", "return", "reject") or (done in words.CHANGING and bool(alike(claim.things, act.particulars)))
+    if done in words.MAKING and act.is_reported and said in ("update", "change", "modify"):
+        return False
     if done in words.ENDING:
         return said in ("update", "remove")
     if done in words.SENDING:
