@@ -7,6 +7,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import pytest
+from filelock import FileLock
 from interop.scripts import FIGURES, plays, shown_to, stand_in
 
 import secondweek
@@ -37,14 +38,24 @@ def native():
 def drive(tmp_path_factory):
     """Runs `drive_PEER.py` in the peer's interpreter, in a network that holds only loopback. Gives what it found."""
 
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base  # so that workers do not each run it
+
     def found(peer):
-        python = subprocess.run([sys.executable, PEERS, peer], check=True, stdout=subprocess.PIPE, text=True).stdout
-        home = tmp_path_factory.mktemp(peer)
-        offline = ["bwrap", "--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"]
-        settings = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
-        settings |= {"HOME": str(home), "PYTHONPATH": str(HERE.parent)}
-        command = [*offline, python.strip(), "-m", f"interop.drive_{peer}"]
-        subprocess.run(command, cwd=home, env=settings, check=True, timeout=1200)
+        home = shared / f"interop-{peer}"
+        home.mkdir(exist_ok=True)
+        with FileLock(home / "lock"):
+            if not (home / "found.json").exists():
+                _run(peer, home)
         return json.loads((home / "found.json").read_text())
 
     return found
+
+
+def _run(peer, home):
+    python = subprocess.run([sys.executable, PEERS, peer], check=True, stdout=subprocess.PIPE, text=True).stdout
+    offline = ["bwrap", "--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"]
+    settings = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
+    settings |= {"HOME": str(home), "PYTHONPATH": str(HERE.parent)}
+    command = [*offline, python.strip(), "-m", f"interop.drive_{peer}"]
+    subprocess.run(command, cwd=home, env=settings, check=True, timeout=1200)
