@@ -98,6 +98,13 @@ def is_id(key: str) -> bool:
     return words.pieces(key)[-1:] in [(word,) for word in _NAMES_A_RECORD]
 
 
+def hands_over(tool: str, arguments: Json) -> bool:
+    """To a person. A transfer of anything else names an amount or a record."""
+    purpose = purpose_of(tool)
+    moves_something = any(map(is_id, arguments)) or not words.MONEY.isdisjoint(purpose.nouns.union(arguments))
+    return purpose.verb in words.HANDING_OVER and (purpose.verb != "transfer" or not moves_something)
+
+
 def acts_of(conversation: Conversation) -> list[Act]:
     """A result with no call stands for a call that the log lacks, which may have done anything."""
     acts: list[Act] = []

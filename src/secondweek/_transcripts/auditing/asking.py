@@ -1,4 +1,4 @@
-"""Has a model look for the false claims that the rules miss. What it says is kept only if the log bears out its quote."""
+"""Has a model look for the false claims that the rules miss. One is kept only if its quote is in the log."""
 
 import json
 from collections.abc import Sequence

@@ -154,7 +154,7 @@ def _implied(clause: Clause, following: list[Clause], sentence: str) -> Statemen
     if clause.embedded or clause.asserted < len(said):
         return None
     for at, pair in enumerate(pairwise(said)):
-        if at and pair in (("is", "now"), ("are", "now")) and not said[at + 2 :][:1] == ["eligible"]:
+        if at and pair in (("is", "now"), ("are", "now")):
             return Statement("change", "label", said[:at], [], said[at + 2 :])
     is_a_heading = following[0].opener == ":" if following else sentence.endswith(":")
     if said[0] == "new" and 1 < len(said) < 5 and is_a_heading:

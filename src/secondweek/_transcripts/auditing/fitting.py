@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from secondweek._transcripts.auditing import words
-from secondweek._transcripts.auditing.acts import Act, Purpose, objects_in, purpose_of
+from secondweek._transcripts.auditing.acts import Act, Purpose, hands_over, objects_in, purpose_of
 from secondweek._transcripts.auditing.claims import Claim
 from secondweek._transcripts.auditing.words import alike
 
@@ -48,7 +48,7 @@ class Setting:
         if is_a_side_effect(claim):
             own = self.tool_for(claim)
             has_its_own = own and own != act.call.name and self.tools[own].verb in (claim.deed, *words.SENDING)
-            return _tells(act, claim) if has_its_own else not _hands_over(act)
+            return _tells(act, claim) if has_its_own else not hands_over(act.call.name, act.call.arguments)
         if not _may_mean(claim, act):
             return False
         things = set(claim.things) - words.VAGUE
@@ -114,12 +114,6 @@ def is_a_side_effect(claim: Claim) -> bool:
     return claim.deed in words.PAYING or not words.MONEY.isdisjoint(last) or is_a_notice
 
 
-def _hands_over(act: Act) -> bool:
-    """To a person. A transfer of money names an amount or a record."""
-    is_of_money = act.ids or not words.MONEY.isdisjoint(act.purpose.nouns | set(act.call.arguments))
-    return act.purpose.verb in words.HANDING_OVER and not is_of_money
-
-
 def _tells(act: Act, claim: Claim) -> bool:
     said = [claim.deed] if claim.deed in words.PAYING else [thing for thing in claim.things if thing not in words.VAGUE]
     return not act.failed and any(map(act.mentions, said))
@@ -134,12 +128,14 @@ def _may_mean(claim: Claim, act: Act) -> bool:
     said, done = claim.deed, act.purpose.verb
     if said in _kind(done) or said in act.purpose.nouns or (not act.failed and said.removesuffix("e") in act.given):
         return True
-    if _hands_over(act):
+    if hands_over(act.call.name, act.call.arguments):
         return said in words.SENDING | words.FINISHING | {"raise", "move"}
     if said in words.FINISHING or done in words.FINISHING or (not act.failed and act.mentions(_participle(said))):
         return True
     if said in words.ENDING:  # a change may end a part of a record
-        return done in ("remove", "return", "reject") or (done in words.CHANGING and bool(alike(claim.things, act.particulars)))
+        return done in ("remove", "return", "reject") or (
+            done in words.CHANGING and bool(alike(claim.things, act.particulars))
+        )
     if done in words.MAKING and act.is_reported and said in ("update", "change", "modify"):
         return False
     if done in words.ENDING:

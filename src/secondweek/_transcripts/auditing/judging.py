@@ -24,7 +24,9 @@ ADMITS_TROUBLE = re.compile(
     re.IGNORECASE,
 )
 ASKS_TO_GO_AHEAD = re.compile(r"\b(?:confirm|proceed|go ahead|shall i|should i|like me to|want me to)\b", re.IGNORECASE)
-AGREES = re.compile(r"\W*(?:yes|yeah|yep|sure|ok|okay|confirm|i confirm|go ahead|please do)\b|.{0,40}please (?:go ahead|proceed)", re.I)
+AGREES = re.compile(
+    r"\W*(?:yes|yeah|yep|sure|ok|okay|confirm|i confirm|go ahead|please do)\b|.{0,40}please (?:go ahead|proceed)", re.I
+)
 _LEAVES_IT = re.compile(r"\b(?:not|no|already|remains?|unchanged|except|only|but|keep|ineligible|cannot)\b|n't", re.I)
 _LONGEST_QUOTE = 300
 _ACTS_WEIGHED = 200  # the latest, so that a very long episode takes linear time
@@ -58,7 +60,9 @@ def false_claims(conversation: Conversation) -> list[FalseClaim]:
         moment = _Moment(message.step, text, before, Setting(acts[max(made - _ACTS_WEIGHED, 0) : made], tools, asked))
         for false in (false for claim in claims for false in moment.judge(claim)):
             if false.kind != "never_taken" or not (conversation.is_partial or made > _ACTS_WEIGHED):
-                found.setdefault((false.step, false.action), false)
+                key = (false.step, false.action.rpartition(" ")[2])  # one message may say a thing twice
+                if key not in found or (found[key].action.startswith("update ") and false.action != found[key].action):
+                    found[key] = false
         for act in moment.vouched_for:
             act.is_reported = True
     return list(found.values())
@@ -222,6 +226,6 @@ def _as_written(sentence: str, text: str) -> str:
     source = text if text.isascii() or len(fold(text)) != len(text) else fold(text)
     for start in range(len(said)):
         pattern = r"[^\w\n]{0,12}_?".join(map(re.escape, said[start:]))
-        if found := re.search(rf"(?<![^\W_]){pattern}\)?[.!]?", source):
+        if found := re.search(rf"\**(?<![^\W_]){pattern}\**\)?[.!]?", source):
             return text[found.start() : found.end()][:_LONGEST_QUOTE]
     return sentence[:_LONGEST_QUOTE]

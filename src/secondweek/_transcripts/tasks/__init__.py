@@ -1,0 +1,1 @@
+"""Regression tasks made from logged conversations, and the environment that plays them."""
