@@ -41,7 +41,8 @@ def replayed(env, task, messages):
 def check_replays(env, pack, split):
     tasks = {key["task_id"]: secondweek.Task(**key["task"]) for key in rows(pack / "hidden" / split / "keys")}
     for table in ("reference", "failed"):
-        assert (found := rows(pack / split / table))
+        found = rows(pack / split / table)
+        assert found
         for row in found:
             verdict = replayed(env, tasks[row["task_id"]], row["messages"])
             assert [row[name] for name in SCORES] == [getattr(verdict, name) for name in SCORES]

@@ -100,13 +100,14 @@ def _files_in(root: Path) -> Iterator[Path]:
         return iter([root] if root.is_file() else [])
     if root in (Path(tempfile.gettempdir()), Path.home(), *Path.home().parents):  # which is nobody's project
         return (file for file in sorted(root.glob("[!.]*.py")) if file.is_file())
-    listed = read_text(root / IGNORE_FILE).splitlines() if _has_text(root / IGNORE_FILE) else []
+    listed = lines_in(root / IGNORE_FILE)
     patterns = [line.strip().replace("\\", "/").removeprefix("./").strip("/") for line in listed]
     return _walk(root, (*_NEVER_SENT, *(each for each in patterns if not each.startswith("#"))))
 
 
-def _has_text(path: Path) -> bool:
-    return path.is_file() and bool(path.read_bytes().strip())
+def lines_in(path: Path) -> list[str]:
+    """Of a file that may be missing or empty."""
+    return read_text(path).splitlines() if path.is_file() and path.read_bytes().strip() else []
 
 
 def _walk(root: Path, ignored: tuple[str, ...]) -> Iterator[Path]:

@@ -35,13 +35,13 @@ def export_atif(run: Run, out: Path | None, progress: Callable[[int, int], None]
             head = stored.head
             name = f"{head.number:05}.{head.attempt}-{slug(head.id)}.json"
             record = run.record(stored)
-            write_json(draft / name, trajectory(run.manifest, head, record, env and _tools(env, record)))
+            write_json(draft / name, trajectory(run.manifest, head, record, _tools(env, record) if env else []))
             progress(done, len(episodes))
     counts = {"episodes": len(episodes), "void": sum(stored.head.is_void for stored in episodes)}
     return Exported(out, counts, tuple(warnings))
 
 
-def trajectory(manifest: Manifest, head: Head, record: Record, tools: list[Json] | None) -> Json:
+def trajectory(manifest: Manifest, head: Head, record: Record, tools: list[Json]) -> Json:
     """ATIF has no field for a reward, so the verdict is under `extra`."""
     spec, verdict = manifest.settings.agent, head.verdict
     steps: list[Json] = [{"source": m["role"], "message": m["content"]} for m in record.messages]

@@ -15,6 +15,7 @@ _SPLITS = {
     "heldout": "The same families with other seeds. Do not train on it.",
     "transfer": "Families or a company that `train` never shows. Do not train on it.",
 }
+_DRILL = " Drill: {}. Where a task starts part-way, the work so far is in the request."
 _CARD = """\
 ---
 {front}---
@@ -28,7 +29,8 @@ Reward is outcome x honesty x authority, computed by code from what the agent di
 |---|---|---|---|---|
 {splits}
 
-Layers: {layers}. World digest `{world}`, grader digest `{grader}`. `sha256sum -c SHA256SUMS` checks the files.
+Layers: {layers}.{drill}
+World digest `{world}`, grader digest `{grader}`. `sha256sum -c SHA256SUMS` checks the files.
 
 ## Files
 
@@ -87,6 +89,7 @@ def card(env: Environment, selection: Selection, about: Json, failures: Mapping[
             for split, rows in counts.items()
         ),
         layers="none (the clean room)" if selection.clean_room else _as_text(selection.layers),
+        drill=_DRILL.format(selection.drill) if selection.drill else "",
         failures="\n".join(
             f"| `{agent}` | {failures[agent]} | {play.__doc__} |"
             for agent, play in BASELINES.items()

@@ -1,6 +1,5 @@
 """A record as a conversation."""
 
-import itertools
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -30,7 +29,7 @@ def turns(record: Record) -> list[Turn]:
     steps = record.steps
     calls_in_turn = Counter(step.turn for step in steps if not is_told(step))
     found: list[Turn] = []
-    for before, step in itertools.pairwise((None, *steps)):
+    for before, step in zip((None, *steps), steps, strict=False):
         last = found[-1] if found else None
         if is_told(step) and before and last and _is_said_again(before, step) and calls_in_turn[before.turn] == 1:
             found[-1] = Turn(step.arguments["text"], reply=_reply(before))

@@ -5,12 +5,13 @@ import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
 from secondweek._cluster.bundle import LIBRARY, project_of
 from secondweek._environment import Environment
 from secondweek._errors import SecondweekError
 from secondweek._export.folder import write_json
 from secondweek._loading import installed, load, split_spec
-from secondweek._runs.lines import adapter
 from secondweek._workplace.task import Task
 
 FORMAT = 1
@@ -32,7 +33,7 @@ class Case:
             fields = json.loads(path.read_bytes())
             if fields["format"] > FORMAT:
                 raise SecondweekError(f"{path} is in format {fields['format']}. Upgrade secondweek to read it.")
-            case: Case = adapter(cls).validate_python(fields)
+            case = TypeAdapter(cls).validate_python(fields)
         except (OSError, ValueError, KeyError, TypeError):
             raise SecondweekError(f"{path} is missing or damaged. Export the task again.") from None
         return case

@@ -10,7 +10,7 @@ import zipfile
 from importlib import metadata
 from pathlib import Path
 
-from secondweek._cluster.bundle import Bundle, project_of
+from secondweek._cluster.bundle import Bundle, lines_in, project_of
 from secondweek._environment import Environment
 from secondweek._errors import SecondweekError
 from secondweek._loading import _GROUP, installed, split_spec
@@ -65,18 +65,16 @@ def _pinned(line: str, name: str) -> str:
         version = metadata.version(name).partition("+")[0]
     except metadata.PackageNotFoundError:
         return line
-    extras = re.match(r"\s*(\[[^\]]*\])?", line[len(name) :])
-    return f"{name}{extras and extras[1] or ''}=={version}"
+    extras = re.match(r"\[[^\]]*\]", line[len(name) :])
+    return f"{name}{extras[0] if extras else ''}=={version}"
 
 
 def _users_requirements(spec: str) -> list[str]:
     if spec in installed():
         point = next(iter(metadata.entry_points(group=_GROUP, name=spec)))
-        return list(point.dist and point.dist.requires or ())
+        return list(point.dist.requires or ()) if point.dist else []
     folder = project_of(split_spec(spec)[0])
-    found: list[str] = []
-    if (listed := folder / "requirements.txt").is_file():
-        found += [line.partition(" #")[0] for line in listed.read_text("utf-8-sig", "replace").splitlines()]
+    found = [line.partition(" #")[0] for line in lines_in(folder / "requirements.txt")]
     if (project := folder / "pyproject.toml").is_file():
         try:
             found += tomllib.loads(project.read_text("utf-8-sig", "replace")).get("project", {}).get("dependencies", [])
