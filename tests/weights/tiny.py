@@ -1,9 +1,11 @@
 """Models of a few thousand random weights, for testing the mechanics. They can do no task."""
 
+import json
 from functools import cache
 
 import torch
 import transformers
+from depot_play import ENV, task
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 from trl import chat_template_utils
 
@@ -20,15 +22,19 @@ TEMPLATES = {
 def _vocabulary():
     env = secondweek.load("finance")
     episodes = [env.start(task) for task in env.tasks(4, layers="none", families=["payment_run"], drill="decision")]
+    episodes += [ENV.start(task()), env.start(env.tasks(2)[0])]
     words = Tokenizer(models.BPE())
-    words.pre_tokenizer, words.decoder = pre_tokenizers.ByteLevel(add_prefix_space=False), decoders.ByteLevel()
+    # Tokens may span words, which keeps the prompts short.
+    words.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
+    words.decoder = decoders.ByteLevel()
     trainer = trainers.BpeTrainer(
-        vocab_size=1500,
+        vocab_size=3000,
         special_tokens=["<|pad|>", "<|im_start|>", "<|im_end|>"],
         initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
+        max_token_length=40,
         show_progress=False,
     )
-    words.train_from_iterator([f"{episode.messages} {episode.tools}" for episode in episodes], trainer)
+    words.train_from_iterator([json.dumps([episode.messages, episode.tools]) for episode in episodes], trainer)
     return words
 
 
