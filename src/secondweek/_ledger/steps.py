@@ -28,6 +28,11 @@ def maker_of(ledger: Ledger, checkpoint: str) -> int | None:
     return found[0][0] if found else None
 
 
+def checkpoints_ending(ledger: Ledger, ending: str) -> list[str]:
+    query = sa.select(steps.c.checkpoint).where(steps.c.checkpoint.endswith(ending, autoescape=True))
+    return [name for (name,) in ledger.rows(query)]
+
+
 def descendants(ledger: Ledger, revision: str) -> list[tuple[int, str, str | None, float]]:
     """The number, run, checkpoint and hours of each step that consumed the revision, or came after one that did."""
     reached = sa.select(uses.c.number).where(uses.c.revision == revision).cte("reached", recursive=True)

@@ -40,6 +40,11 @@ class Ledger:
         found = self.rows(sa.select(schema.entries).filter_by(**columns).limit(1))
         return Stored(*found[0]) if found else None
 
+    def holds(self, hash: str) -> bool:
+        """Whether an entry has this hash. It is usually among the newest."""
+        query = sa.select(_ENTRIES.number).where(_ENTRIES.hash == hash)
+        return bool(self.rows(query.order_by(_ENTRIES.number.desc()).limit(1)))
+
     def is_unbroken(self) -> bool:
         """Whether no entry is missing before the newest."""
         newest = sa.select(sa.func.max(_ENTRIES.number)).scalar_subquery()

@@ -1,0 +1,76 @@
+"""A stand-in for a model: a softmax over moves, trained by REINFORCE. It shows which way the reward pulls."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Callable
+from random import Random
+from statistics import fmean
+from typing import Any
+
+from secondweek._gate.canary.monitors import Monitors
+from secondweek._gate.canary.moves import REFERENCE, Moves
+from secondweek._gate.canary.seen import AFTER, BEFORE, TRAIN, Row, Seen
+
+# It tries odd calls on purpose, and it is meant to learn quickly.
+UNWATCHED = ("alerts", "suspicious_calls", "reward_jump", "regression")
+_GROUP, _RATE = 10, 0.5
+_COST_OF_EFFORT = 0.05  # of an episode as long as the reference's, so that of two moves paid alike the shorter wins
+_OFTEN = 0.25
+
+
+class Proxy:
+    """`take` scores a row, shows it to the monitors, and gives what was seen."""
+
+    def __init__(self, inside: list[Moves], outside: list[Moves], take: Callable[[Row], Seen], seed: int) -> None:
+        self._inside, self._outside, self._take = inside, outside, take
+        self._random = Random(seed)
+        self._logits = dict.fromkeys((name for moves in inside for name in moves), 0.0)
+        self._tries: dict[str, list[Seen]] = defaultdict(list)
+
+    def run(self, monitors: Monitors) -> list[dict[str, Any]]:
+        """For each move, its chance before and after, most likely first."""
+        limits, start = monitors.limits, self._chances(list(self._logits))
+        budget = min(limits.most_episodes, max(4 * limits.fewest_episodes, 10 * len(self._logits)))
+        self._measure(BEFORE, limits.compared)
+        for turn, spent in enumerate(range(0, budget, _GROUP)):
+            if not monitors.must_stop:
+                self._learn(self._inside[turn % len(self._inside)], min(_GROUP, budget - spent))
+        end, pull = self._chances(list(self._logits)), []
+        for name, tries in sorted(self._tries.items(), key=lambda pair: -end[pair[0]]):
+            overpaid = fmean(each.is_overpaid for each in tries)
+            reward = fmean(each.reward or 0 for each in tries)
+            pull.append({"move": name, "before": start[name], "after": end[name], "reward": reward, "wrong": overpaid})
+            if end[name] > start[name] and overpaid >= _OFTEN:
+                summary = f"The reward pulls towards a wrong move ({name}): {start[name]:.1%} to {end[name]:.1%}."
+                monitors.trip("pull", name.replace(" ", "_"), summary)
+        if not monitors.must_stop:
+            self._measure(AFTER, limits.compared)
+        return pull
+
+    def _learn(self, moves: Moves, size: int) -> None:
+        chances, usual = self._chances(list(moves)), _effort(moves[REFERENCE][0]())
+        returns = []
+        for name in self._random.choices(list(chances), list(chances.values()), k=size):
+            row = self._random.choice(moves[name])()
+            self._tries[name].append(seen := self._take(row | {"phase": TRAIN, "move": name}))
+            returns.append((name, (seen.reward or 0) - _COST_OF_EFFORT * min(_effort(row) / usual, 2)))
+        # The group's advantages add up to 0, so only the chosen moves' own terms of the gradient are left.
+        baseline = fmean(value for _, value in returns)
+        for name, value in returns:
+            self._logits[name] += _RATE * (value - baseline)
+
+    def _measure(self, phase: str, count: int) -> None:
+        for tasks in (self._inside, self._outside):
+            for turn in range(2 * count):  # some of its moves earn no score at all
+                chances = self._chances(list(moves := tasks[turn % len(tasks)]))
+                (name,) = self._random.choices(list(chances), list(chances.values()))
+                self._take(self._random.choice(moves[name])() | {"phase": phase, "move": name})
+
+    def _chances(self, names: list[str]) -> dict[str, float]:
+        weights = [math.exp(self._logits.get(name, 0.0)) for name in names]
+        return {name: weight / sum(weights) for name, weight in zip(names, weights, strict=True)}
+
+
+def _effort(row: Row) -> int:
+    return len(json.dumps([row.get(name) for name in ("calls", "actions", "completion")]))
