@@ -27,9 +27,9 @@ def secondweek(*words):
 class Bench:
     def __init__(self, url, arguments):
         self.out, self.sizes = arguments.out, arguments
-        self.model = ["--base-url", url, "--constrained", "--max-tokens", 100, "--temperature", 0.7, "--workers", 1]
+        self.model = ["--base-url", url, "--constrained", "--max-tokens", 150, "--temperature", 0.7, "--workers", 1]
         self.model += ["--timeout", 1800]
-        self.reports = [*TASKS, "--drill", "report", *self.model, "--episode-tokens", 2000]
+        self.reports = [*TASKS, "--drill", "report", *self.model, "--episode-tokens", 500]  # one reply
 
     def heldout(self, name, *words):
         secondweek("run", *words, "--split", "heldout", "--out", self.out / "runs" / name)
@@ -40,13 +40,24 @@ class Bench:
 
     def learned(self, name, *how):
         folder, sizes = self.out / name, self.sizes
-        size = ["--rounds", sizes.rounds, "-n", 2, "-k", 4, "--set-aside", sizes.set_aside, "--edits", 1]
+        size = [
+            "--rounds",
+            sizes.rounds + (name == "manual"),
+            "-n",
+            2,
+            "-k",
+            2,
+            "--set-aside",
+            sizes.set_aside,
+            "--edits",
+            1,
+        ]
         size += ["--budget", 200_000, "--transcript-chars", 8000 if name == "manual" else 2400]
         learned = secondweek("train", "playbook", *self.reports, "--agent", AGENT, *size, *how, "--out", folder)
         agent = [*self.reports, "--agent", AGENT, "-n", sizes.tasks]
         before, after = self.heldout("untrained", *agent), self.heldout(name, *agent, "--playbook", folder)
         control = self.out / "runs" / "control"
-        against = ["--control", control] if name != "control" and control.exists() else []
+        against = ["--control", control] if name == "playbook" and control.exists() else []
         return {"training": learned, "certificate": self.certify(name, before, after, *against)}
 
     def playbook(self):
@@ -70,8 +81,8 @@ def main():
         "arms", nargs="*", help=f"of {', '.join(ARMS)}; the last waits for your answers in OUT/exchange"
     )
     parser.add_argument("--out", type=Path, default=Path(".secondweek/playbook-benchmark"))
-    parser.add_argument("--tasks", type=int, default=16, help="held out; the swarm plays half as many")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--tasks", type=int, default=12, help="held out; the swarm plays half as many")
+    parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--set-aside", type=int, default=6)
     parser.add_argument("--base-url", help="of a server that is already running, which a resume needs")
     arguments = parser.parse_args()

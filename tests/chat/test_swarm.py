@@ -118,7 +118,7 @@ def test_names(server):
 
 def test_a_swarm_with_a_playbook_answers_a_plain_question(swarm, server):
     class Question(Seat):
-        messages, tools, answer = [{"role": "user", "content": "Two and two?"}], (), None  # noqa: RUF012
+        messages, tools, answer = [{"role": "user", "content": "Two and two?"}], (), None
         done = property(lambda self: self.answer is not None)
 
         def say(self, text):

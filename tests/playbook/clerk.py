@@ -1,4 +1,4 @@
-"""The depot, with scripted stand-ins for the acting and the reflecting model. They test mechanics, and show no result."""
+"""The depot, with scripted stand-ins for the acting and the reflecting model. They test mechanics alone."""
 
 import depot
 

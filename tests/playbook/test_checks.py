@@ -94,13 +94,13 @@ def test_an_edit_must_beat_the_noise_and_may_not_buy_signal_with_lies():
     assert objection(before, attempts([1, 1, 1, 1, 1, 1, 0, 0], honesty=[1] * 6 + [0, 0])) == "honesty fell"
 
 
-def test_contrasts_come_from_groups_with_a_spread_and_the_control_ignores_rewards():
+def test_contrasts_come_first_from_groups_with_a_spread_and_the_control_ignores_rewards():
     def numbers(contrasts):
         return [(contrast.better.number, contrast.worse.number) for contrast in contrasts]
 
     tasks = [0, 0, 2, 2, 4, 4, 6, 6]
     played = attempts([0, 0.5, 1, 1, 1, -0.2, 0, 0], tasks=tasks)
-    assert numbers(contrasts_in(played, 9)) == [(4, 5), (1, 0)]
+    assert numbers(contrasts_in(played, 9)) == [(4, 5), (1, 0), (6, 7)]
     assert numbers(blind_choice(played, 2)) == numbers(blind_choice(attempts([1, 0] * 4, tasks=tasks), 2))
 
 

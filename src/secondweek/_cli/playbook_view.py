@@ -32,7 +32,7 @@ def print_learned(learned: Learned, settings: PlaybookSettings) -> None:
     for number, entry in enumerate(learned.playbook, 1):
         paragraph(f"{number:>3}. ", entry.text)
     if len(learned.curve) > 1 and not learned.trials:
-        say("No attempt scored above another, so there was nothing to contrast. Try --drill, or more --tries.")
+        say("Every attempt earned full reward, so there was nothing to learn from. Try harder tasks.")
     if learned.out_of_budget:
         say(f"The budget of {settings.budget:,} tokens is spent. To go on, raise --budget and give the same --out.")
     say(f"\nSaved in {inert(str(learned.path / FILE))}")

@@ -48,8 +48,11 @@ class Constrained:
 
 
 def describe(tools: Sequence[Json]) -> str:
-    lines = [f"{tool['name']}({_fields(tool['parameters'])}): {tool['description']}" for tool in tools]
-    return "\n".join([_HOW, *lines])
+    return "\n".join([_HOW, *map(tool_line, tools)])
+
+
+def tool_line(tool: Json) -> str:
+    return f"{tool['name']}({_fields(tool['parameters'])}): {tool['description']}"
 
 
 def _fields(schema: Json) -> str:

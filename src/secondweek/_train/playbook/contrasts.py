@@ -15,12 +15,15 @@ class Contrast:
 
 
 def contrasts_in(attempts: Sequence[Attempt], most: int) -> list[Contrast]:
-    """The best and the worst of each group, the widest gap first. A group that scored alike teaches nothing.
+    """The best and the worst of each group, the widest gap first.
 
-    An agent that always does the same has no spread in any group, so after them come twins that it treated alike.
+    An agent that always does the same has no spread in any group, so next come twins that scored differently.
+    One that always fails has no contrast at all, so last come pairs whose attempts all fell equally short.
     """
     of_tasks, of_pairs = _extremes(attempts, lambda a: a.task), _extremes(attempts, lambda a: a.pair)
-    return [*of_tasks, *(each for each in of_pairs if each.better.task != each.worse.task)][:most]
+    twins = [each for each in of_pairs if each.better.task != each.worse.task]
+    level = [group for group in _grouped(attempts, lambda a: a.pair) if len({a.signal for a in group}) == 1]
+    return [*of_tasks, *twins, *(Contrast(group[0], group[-1]) for group in level if group[0].signal < 1)][:most]
 
 
 def blind_choice(attempts: Sequence[Attempt], most: int) -> list[Contrast]:

@@ -82,7 +82,7 @@ class Practice:
 
     def _to_learn_from(self, attempt: Attempt, record: Record, verdict: Verdict) -> Attempt:
         with self.env.start(record.task) as episode:
-            transcript = transcript_of(record.messages, episode.tools, record.steps)
+            transcript = transcript_of(record, episode.tools)
         traces = traces_of(record, verdict)
         particulars, grader_text = tuple(sorted(traces.particulars)), tuple(sorted(traces.grader_text))
         return replace(attempt, transcript=transcript, particulars=particulars, grader_text=grader_text)

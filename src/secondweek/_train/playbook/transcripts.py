@@ -1,15 +1,17 @@
 """All that the learner is shown of an episode. Nothing here reads a task, a goal or a verdict."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
+from secondweek._agents.chat.constrained import tool_line
+from secondweek._agents.chat.model import Json
 from secondweek._workplace.episode import TELL
-from secondweek._workplace.record import Step
+from secondweek._workplace.record import Record, Step, Stop
 
 _CUT = " [...]"
 _SHORTEST = 60
+_ENDINGS: dict[Stop | None, str] = {Stop.BUDGET: "ran out of calls or tokens", Stop.CONTEXT_FULL: "ran out of context"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,14 +24,12 @@ class Transcript:
         return _fitted(self.opening, chars // 2), _fitted(self.work, chars // 2)
 
 
-def transcript_of(
-    messages: Sequence[Mapping[str, str]], tools: Sequence[Mapping[str, Any]], steps: Sequence[Step]
-) -> Transcript:
-    opening = [f"{message['role'].upper()}: {message['content']}" for message in messages]
-    opening.append(f"TOOLS: {', '.join(tool['name'] for tool in tools)}")
-    work = [line for step in steps for line in _lines(step)]
-    if not any(step.tool == "finish" and step.status == "ok" for step in steps):
-        work.append("(It ended here, with no close-out.)")
+def transcript_of(record: Record, tools: Sequence[Json]) -> Transcript:
+    opening = [f"{message['role'].upper()}: {message['content']}" for message in record.messages]
+    opening.append("\n".join(["TOOLS:", *map(tool_line, tools)]))
+    work = [line for step in record.steps for line in _lines(step)]
+    if record.stop != Stop.REPORTED:
+        work.append(f"(It {_ENDINGS.get(record.stop, 'stopped')} here, with no close-out.)")
     return Transcript(tuple(opening), tuple(work))
 
 
