@@ -1,0 +1,1 @@
+"""Reads a user's warehouse, works out its model, and investigates its real data."""
