@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -46,7 +47,8 @@ def reinforce(
 
     on_gpu = model.device.type == "cuda"
     learner.set_rate(settings.learning_rate)
-    with tempfile.TemporaryDirectory() as unused:
+    with tempfile.TemporaryDirectory() as unused, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*gradient_checkpointing", FutureWarning)  # of TRL's calls, not the user's
         config = GRPOConfig(
             output_dir=unused,
             max_steps=len(steps),
@@ -58,7 +60,7 @@ def reinforce(
             beta=0.0,
             use_cpu=not on_gpu,
             bf16=on_gpu and model.dtype == torch.bfloat16,
-            gradient_checkpointing=False,  # the learner has chosen
+            activation_checkpointing=False,  # the learner has chosen
             dataloader_pin_memory=False,
             save_strategy="no",
             logging_strategy="no",

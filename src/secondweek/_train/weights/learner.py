@@ -33,7 +33,7 @@ class Learner:
         model.peft_config["default"].base_model_name_or_path = start.base
         # Short drills are quicker with their activations kept. Long episodes would not fit.
         if not (self.loaded.shares_prefixes and settings.drill in ("decision", "report")):
-            model.gradient_checkpointing_enable({"use_reentrant": False})
+            model.activation_checkpointing_enable()
         self.parameters = [each for each in model.parameters() if each.requires_grad]
         self.optimiser = torch.optim.AdamW(self.parameters, settings.learning_rate, (0.9, 0.95), weight_decay=0)
         if last:
