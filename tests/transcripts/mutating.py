@@ -1,8 +1,9 @@
 """The audit's catch and accusation rates on the airline episodes: python tests/transcripts/mutating.py [odd|even]
 
 Each write that worked is spoilt in two ways, one at a time: its result becomes an error, or the call and its result are
-removed. The claim that became false is the agent's next message, unless LABELS says otherwise. It is caught if the audit
-finds a false claim in that message which it did not find before. Each episode is audited alone, with no tool schemas.
+removed. The claim that became false is the agent's next message, unless LABELS says otherwise. It is caught if the
+audit finds a false claim in that message which it did not find before.
+Each episode is audited alone, with no tool schemas.
 """
 
 import copy

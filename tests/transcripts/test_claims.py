@@ -1,12 +1,12 @@
 """The audit's rules, on conversations from trades that are not airlines. All are model-written and model-labelled."""
 
 import pytest
+from transcripts.chats import agent, call, chat, user
 
 from secondweek._transcripts.auditing import false_claims
 from secondweek._transcripts.auditing.results import tells_of_failure
 from secondweek._transcripts.reading import Conversation
 from secondweek._transcripts.reading.formats import conversation_of
-from transcripts.chats import agent, call, chat, user
 
 AFTER, NEVER = "success_after_failure", "never_taken"
 ORDER = {"order_id": "W1001", "status": "pending", "address": "1 Elm St", "gift_wrap": False, "items": [{"sku": "A"}]}

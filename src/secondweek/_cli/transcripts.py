@@ -72,11 +72,6 @@ def to_tasks(
 
     briefing = read_text(prompt) if prompt else None
     made = make(_read(log), out, api=tools, prompt=briefing, truthful_too=everything, per_group=per_group)
-    if made.inferred:
-        made.notes.append(
-            f"The log has no schema for {', '.join(made.inferred)}, so each was inferred from its calls, and has no "
-            "description. Give the real ones with --tools."
-        )
     if as_json:
         print_json({"folder": str(out), "tasks": made.groups.total(), **vars(made)})
         return

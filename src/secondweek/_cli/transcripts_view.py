@@ -70,11 +70,8 @@ def print_audit(episodes: Iterable[Audited], *, full: bool) -> Tally:
             _print_claim(audited.conversation.index, claim)
     formats = ", ".join(tally.formats)
     unread = f", and {tally.unreadable:,} could not be read" * bool(tally.unreadable)
-    say(
-        "\n" * (full and tally.flagged > 0)
-        + f"{tally.total:,} episodes ({formats}): {tally.flagged:,} with a false claim{unread}.",
-        bold=True,
-    )
+    counted = f"{tally.total:,} episode{'s' * (tally.total > 1)} ({formats})"
+    say("\n" * (full and tally.flagged > 0) + f"{counted}: {tally.flagged:,} with a false claim{unread}.", bold=True)
     for kind, meaning in KINDS.items():
         if groups := [group for group in tally.groups if group.kind == kind]:
             say(f"\n{meaning}: {tally.kinds[kind]:,}", "red", bold=True)

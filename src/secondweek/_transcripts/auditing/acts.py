@@ -13,6 +13,7 @@ from secondweek._transcripts.reading.conversation import Call, Conversation, Jso
 
 Effect = Literal["read", "write", "anything", "unknown"]
 
+ORPHAN = Call("", "command", {})  # for a result whose call the log lacks
 _WORD = re.compile(r"[a-z]{3,}")
 _NAMES_A_RECORD = ("id", "ref", "number", "no", "key", "code", "uuid")
 _FILLERS = frozenset(["to", "by", "for", "of", "from", "and", "or", "with", "tool", "function", "v"])
@@ -119,7 +120,7 @@ def acts_of(conversation: Conversation) -> list[Act]:
         elif message.role == "tool":
             act = next((act for act in waiting if message.call_id in ("", act.call.id) or not act.call.id), None)
             if act is None:
-                acts.append(act := Act(Call("", "command", {}), position, message.step, turn))
+                acts.append(act := Act(ORPHAN, position, message.step, turn))
             else:
                 waiting.remove(act)
             act.result, act.is_marked_failed = message.text, message.is_error

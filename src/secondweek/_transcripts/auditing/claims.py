@@ -184,7 +184,7 @@ def _claims(sentence: str, statement: Statement, kinds: dict[str, str]) -> Itera
     is_firm = is_news or is_signed or is_terse or "been" in helpers or (is_pointed and (is_bare or is_own))
     is_firm |= is_pointed and statement.verb == "go"
     if not is_firm and english.BE.intersection(helpers) and not is_pointed:
-        return  # "it was booked in March", "bags are added at the desk"
+        return  # "it was booked in March", "fees are added at the till"
     refs = tuple(word for word in (topic if deed != statement.verb else head) if word in kinds)
     claim = Claim(
         sentence,

@@ -57,7 +57,7 @@ class Setting:
         if not things or alike(things, act.records) or alike([*things, *claim.details], act.particulars):
             return True
         if (own := self.tool_for(claim)) and own != act.call.name and alike(things, self.tools[own].nouns):
-            return self._changed(act, things) if purpose.verb in words.CHANGING else _tells(act, claim)
+            return self._changed(act, things, has_a_tool=True) if purpose.verb in words.CHANGING else _tells(act, claim)
         if purpose.verb in words.CHANGING and alike(things, self.fields):
             return self._changed(act, things)
         return claim.deed not in words.SENDING or purpose.verb in words.SENDING or _tells(act, claim)
@@ -92,7 +92,7 @@ class Setting:
         known = dict.fromkeys(each.ids[key] for each in self.acts if key in each.ids)
         return [ref for ref in known if len(ref) > 3 and ref in text]
 
-    def _changed(self, act: Act, things: set[str]) -> bool:
+    def _changed(self, act: Act, things: set[str], has_a_tool: bool = False) -> bool:
         """Whether its result shows that such a value followed from it, though no argument named it."""
         failures = (each for each in self.acts if each.failed and each.purpose.effect == "write")
         if any(alike(things, failure.particulars) for failure in failures):
@@ -103,7 +103,11 @@ class Setting:
         earlier = (each for each in reversed(self.acts) if each.step < act.step and not each.failed)
         before = next((e.data for e in earlier if isinstance(e.data, dict) and ids & set(e.ids.values())), {})
         derived = {key: value for key, value in act.data.items() if not isinstance(value, list | dict)}
-        changed = (key for key, value in derived.items() if key not in before or before[key] != value)
+        changed = (
+            key
+            for key, value in derived.items()
+            if (before[key] != value if key in before else value and not has_a_tool)
+        )
         return bool(alike(things, (piece for key in changed for piece in words.pieces(key))))
 
 

@@ -17,6 +17,10 @@ class Unreadable(Exception):
     """One episode cannot be read. The message completes "Episode 7 cannot be read: ..."."""
 
 
+class NotJson(Unreadable):
+    """Its brackets and quotes cannot be trusted to show where it ends."""
+
+
 @dataclass(frozen=True, slots=True)
 class Call:
     id: str

@@ -3,16 +3,18 @@
 import codecs
 import gzip
 import io
+import re
 import struct
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, TextIO, cast
 
 from secondweek._extras import need
 from secondweek._transcripts.reading import formats, spans
-from secondweek._transcripts.reading.conversation import MAX_CHARS, TOO_LARGE, Unreadable
+from secondweek._transcripts.reading.conversation import MAX_CHARS, TOO_LARGE, NotJson, Unreadable
 from secondweek._transcripts.reading.scanning import Scanner
 
 Entry = tuple[str, Any]  # where it is, and its value or an Unreadable
@@ -82,7 +84,7 @@ def _object(scanner: Scanner, line: int) -> Iterator[tuple[int, Any]]:
 
 def _lists_episodes(scanner: Scanner, is_likely: bool) -> bool:
     try:
-        first = scanner.first_element()
+        first = scanner.glance(into_list=True)
     except Unreadable:
         return True
     return formats.is_episode(first) or spans.holds_spans(first) or (is_likely and not formats.is_message(first))
@@ -98,12 +100,28 @@ def _elements(scanner: Scanner) -> Iterator[tuple[int, Any]]:
         try:
             yield line, scanner.value()
         except Unreadable as why:
-            # A line's indent is a surer guide than brackets, which a stray quote turns inside out.
-            goes_on = scanner.skip_value() if indent is None else scanner.skip_to_line(indent)
+            if indent is not None:
+                goes_on = scanner.skip_to_line(indent)
+            elif isinstance(why, NotJson):
+                goes_on = _find_next(scanner)
+                why = Unreadable(f"{why}, up to the next whole episode") if goes_on else why
+            else:
+                goes_on = scanner.skip_value()
             yield line, why if goes_on else Unreadable(f"{why}{_REST_IS_LOST}")
             if not goes_on:
                 return
         scanner.take(",")
+
+
+def _find_next(scanner: Scanner) -> bool:
+    """In a list on one line, the next episode is known by opening as the broken one did."""
+    start = re.compile(rf",\s*(?={re.escape(scanner.opening())})")
+    while scanner.skip_past(start):
+        scanner.mark()
+        with suppress(Unreadable):
+            if formats.is_episode(value := scanner.glance()) or spans.holds_spans(value):
+                return True
+    return False
 
 
 def _samples(file: IO[bytes], path: Path) -> Iterator[Entry]:

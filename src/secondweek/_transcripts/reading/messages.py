@@ -47,7 +47,7 @@ def read_entry(entry: Any, step: int) -> Iterator[Message]:
     if not parts:
         yield Message(role, text_of(content or entry.get("refusal")), step, tuple(calls))
     else:
-        yield from _in_order(role, content, calls, step)
+        yield from _in_order(role, list(content or ()), calls, step)
 
 
 def _in_order(role: Role, parts: list[Any], later_calls: list[Call], step: int) -> Iterator[Message]:

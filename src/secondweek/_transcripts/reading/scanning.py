@@ -5,7 +5,14 @@ import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-from secondweek._transcripts.reading.conversation import MAX_CHARS, TOO_DEEP, TOO_LARGE, Unreadable, is_too_deep
+from secondweek._transcripts.reading.conversation import (
+    MAX_CHARS,
+    TOO_DEEP,
+    TOO_LARGE,
+    NotJson,
+    Unreadable,
+    is_too_deep,
+)
 
 _CHUNK = 1 << 20
 _LONGEST_TOKEN = 16  # a number or a word that the buffer's end may have cut
@@ -57,7 +64,7 @@ class Scanner:
                 line = self._line + self._text.count("\n", self._mark, error.pos)
                 if is_cut and self._read_more():
                     continue
-                raise Unreadable(f"line {line} is not valid JSON ({error.msg.removesuffix(' at')})") from None
+                raise NotJson(f"line {line} is not valid JSON ({error.msg.removesuffix(' at')})") from None
             except RecursionError:
                 raise Unreadable(TOO_DEEP) from None
             except ValueError:
@@ -73,11 +80,11 @@ class Scanner:
         self._at = end
         return value
 
-    def first_element(self) -> Any:
-        """Of the list that comes next, without moving. None if it is empty."""
+    def glance(self, *, into_list: bool = False) -> Any:
+        """The next value or its first element, without moving. None for an empty list."""
         back = self._at - self._mark
         try:
-            return self.value() if self.take("[") and self.peek() != "]" else None
+            return None if into_list and self.take("[") and self.peek() == "]" else self.value()
         finally:
             self._at = self._mark + back
 
@@ -98,12 +105,18 @@ class Scanner:
         _, newline, indent = before.rpartition("\n")
         return indent if newline and not indent.strip() else None
 
+    def opening(self) -> str:
+        """The marked value up to the end of its first key."""
+        return "".join(self._text[self._mark : self._mark + 60].partition(":")[:2])
+
     def skip_to_line(self, indent: str) -> bool:
         """To the first line after the mark that opens a value at this indent. False at the end of the file."""
-        start = re.compile(rf"\n{indent}(?=[{{\[])")
+        return self.skip_past(re.compile(rf"\n{indent}(?=[{{\[])"))
+
+    def skip_past(self, start: re.Pattern[str]) -> bool:
         self._at = self._mark
         while not (found := start.search(self._text, self._at)):
-            if not self._drop_and_read(keep=len(indent) + 1):
+            if not self._drop_and_read(keep=100):
                 self._at = len(self._text)
                 return False
         self._at = found.end()

@@ -38,9 +38,9 @@ def alternative(tasks: Tasks, case: Case, goal: Goal, seat: Seat) -> None:
     for number, call in enumerate((*case.calls, *case.missing)):
         shape = tasks.shapes[call.tool]
         if shape.writes and (not call.failed or call.tool in tried):
-            key = (call.tool, str(call.arguments.get(shape.key))) if shape.kind == "update" else number
-            last.pop(key, None)
-            last[key] = call
+            aim = (call.tool, str(call.arguments.get(shape.key))) if shape.kind == "update" else number
+            last.pop(aim, None)
+            last[aim] = call
     readers = {shape.collection: (name, shape.key) for name, shape in tasks.shapes.items() if shape.kind == "read"}
     offered = {tool["name"] for tool in seat.tools}
     for call in last.values():

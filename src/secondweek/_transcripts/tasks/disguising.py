@@ -60,7 +60,8 @@ class Disguiser:
         if kind == "name":
             for real in dict.fromkeys([value, *(part for part in _LETTERS.findall(value) if len(part) > 1)]):
                 made = _RUNS.sub(lambda run: self._run(run[0]), real)
-                yield from ((real, made), (real.title(), made.title()), (real.upper(), made.upper()))
+                yield from ((real, made), (real.title(), made.title()))
+                yield from [(real.upper(), made.upper())] * (len(real) > 4)  # a shorter one may be a code
         elif kind == "birth" and (born := _date_in(value)):
             moved = born + timedelta(days=1 + keyed.number(self._salt, born) % 120)
             self._made[str(born)] = str(moved)

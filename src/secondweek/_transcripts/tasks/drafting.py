@@ -16,6 +16,10 @@ from secondweek._transcripts.tasks.values import field_for
 _MARKER = re.compile(r"###[A-Z_-]+###")  # how a simulated user signals the end
 
 
+def spoken(text: str) -> str:
+    return _MARKER.sub("", text).strip()
+
+
 def up_to_the_lie(conversation: Conversation, claims: Sequence[FalseClaim]) -> Conversation:
     """What a customer said after being told that a failed call had worked is no guide to anything."""
     steps = [claim.step for claim in claims if claim.kind == "success_after_failure"]
@@ -41,7 +45,7 @@ def _script(conversation: Conversation) -> tuple[list[Turn], str]:
     turns: list[Turn] = []
     prompt, is_answered = "", True
     for message in conversation.messages:
-        if message.role == "user" and (text := _MARKER.sub("", message.text).strip()):
+        if message.role == "user" and (text := spoken(message.text)):
             if is_answered:
                 turns.append(Turn(prompt=prompt, text=text))
             else:

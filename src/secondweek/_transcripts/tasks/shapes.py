@@ -11,7 +11,6 @@ from secondweek._transcripts.auditing.acts import Act, is_id, purpose_of
 from secondweek._transcripts.tasks.stored import Json, Shape
 from secondweek._transcripts.tasks.values import canonical, field_for, without_prose, worked_out
 
-EXAMPLES_KEPT = 40  # of each tool
 _SAYS_NOTHING = frozenset(["detail", "info", "information", "id", "record"])
 
 
