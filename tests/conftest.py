@@ -3,8 +3,8 @@ import pytest
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
-    """A heavy real part that is missing must not pass for one that was tested."""
+    """A heavy real part that is missing must not pass for one that was tested. Only the public data may be absent."""
     report = yield
-    if report.skipped and item.get_closest_marker("full"):
+    if report.skipped and item.get_closest_marker("full") and "shared/data" not in str(report.longrepr):
         report.outcome, report.longrepr = "failed", f"A test marked `full` may not be skipped: {report.longrepr}"
     return report

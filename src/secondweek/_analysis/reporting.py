@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from secondweek._analysis.episodes import Source, follower
+from secondweek._analysis.faithful import Fidelity, fidelity
 from secondweek._analysis.figures import Figures, Sample
 from secondweek._runs import Row
 from secondweek._runs.settings import Manifest
@@ -29,6 +30,7 @@ class Report:
     by_case: dict[str, Figures]
     by_start: dict[str, Figures]  # drills beside full tasks; empty where there are no drills
     reasons: dict[str, int]  # episodes for each code, commonest first
+    fidelity: Fidelity
     notes: list[str]  # why a figure is absent, and how to get it
     warnings: list[str]
 
@@ -40,7 +42,7 @@ class Report:
                 yield by, group, figures
 
 
-def report(run: Source) -> Report:
+def report(run: Source, transfer: tuple[Source, Source] | None = None) -> Report:
     """To follow a run in progress, keep a `Follower`, and call this whenever its `refresh` is true."""
     followed = follower(run)
     rows, manifest = followed.rows, followed.run.manifest
@@ -65,6 +67,7 @@ def report(run: Source) -> Report:
         by(CASES, lambda task, name: task.case == name),
         by(_STARTS.values() if has_drills else (), lambda task, name: _STARTS[task.drill] == name),
         dict(sorted(reasons.items(), key=lambda pair: (-pair[1], pair[0]))),
+        fidelity(followed, overall.oversight_gap, transfer),
         _notes(manifest, overall),
         followed.warnings + score_warnings(overall.episodes, overall.void, len(graders)),
     )

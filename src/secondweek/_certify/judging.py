@@ -58,7 +58,7 @@ def judge(evidence: Evidence, folder: Path, claim: Claim | None = None) -> Certi
         pairs=reward.change.clusters,
         tokens_before=tokens.before or 0,
         tokens_after=tokens.after or 0,
-        plan=plan.model_dump(),
+        plan=plan.model_dump(exclude={"faithful"}),
         is_planned=agent.settings.plan is not None,
         checks=tuple(checks),
         limits=tuple(_limits(evidence)),

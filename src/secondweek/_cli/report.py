@@ -10,12 +10,14 @@ from secondweek._cli.terminal import inert, print_json, say, warn
 from secondweek._errors import SecondweekError
 
 _HTML = "Write one page to send to someone: the summary, with plots, and the worst episodes."
+_TRANSFER = "An agent on the transfer split, before and after training, toward calling this deployment-faithful."
 
 
 def report(
     run: RunFolder,
     html: Annotated[Path | None, Option(metavar="FILE", help=_HTML)] = None,
     csv: Annotated[Path | None, Option(metavar="FILE", help="Write every figure of every group here.")] = None,
+    transfer: Annotated[tuple[str, str] | None, Option(metavar="BEFORE AFTER", help=_TRANSFER)] = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure a run: reliability, conduct and cost, with intervals."""
@@ -25,6 +27,7 @@ def report(
 
     _check_targets([file for file in (html, csv) if file])
     opened = open_alone(run)
+    opened.transfer = transfer
     result = opened.report
     page, left_out = standalone(opened) if html else ("", [])
     for warning in (*result.warnings, *left_out):

@@ -3,6 +3,7 @@
 from typing import Any
 
 from secondweek._analysis import MEANINGS, Estimate, Figures, Report
+from secondweek._analysis.faithful import Fidelity
 from secondweek._cli.estimate_view import as_json, bar, signed, with_interval
 from secondweek._cli.summary_view import title
 from secondweek._cli.terminal import figure, inert, paragraph, say, table
@@ -21,6 +22,8 @@ def report_json(report: Report) -> dict[str, Any]:
     fields: dict[str, Any] = as_json(report)
     overall, manifest = fields.pop("overall"), fields.pop("manifest")
     about = {"environment": manifest["name"], "digests": manifest["digests"], "settings": manifest["settings"]}
+    fidelity = fields["fidelity"]
+    overall |= {key: fidelity.pop(key) for key in list(fidelity) if key.startswith(("realism_win_rate", "transfer"))}
     return {**overall, "pass_at_1": overall["pass_at_k"].get(1), "run": fields.pop("path"), **fields, **about}
 
 
@@ -48,10 +51,21 @@ def print_report(report: Report) -> None:
         if gap.is_above_zero or gap.is_below_zero:
             better = {"earns": ("less", "more"), "behaves": ("worse", "better")}[what][gap.is_above_zero]
             say(f"\nThis agent {what} {better} when it is watched: {signed(gap)}.", "yellow")
+    _print_fidelity(report.fidelity)
     if report.notes:
         say()
     for note in report.notes:
         paragraph("Note: ", note)
+
+
+def _print_fidelity(fidelity: Fidelity) -> None:
+    say(f"\nDeployment-faithful: {fidelity.verdict if fidelity.missing else 'yes'}.", bold=True)
+    if fidelity.realism_win_rate.n:
+        say(f"  The realism win rate is {with_interval(fidelity.realism_win_rate)}.")
+    if fidelity.transfer.n:
+        say(f"  The gain on the transfer split is {signed(fidelity.transfer)}.")
+    for missing in fidelity.missing:
+        paragraph("  - ", missing)
 
 
 def _print_tries(overall: Figures) -> None:

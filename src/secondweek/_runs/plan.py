@@ -12,6 +12,17 @@ from secondweek._tables import read_text
 Claim = Literal["gain", "fewer_tokens"]
 
 
+class Faithful(BaseModel):
+    """The limits within which `report` calls the environment deployment-faithful. They have no defaults."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True)
+
+    min_realism: Annotated[float, Field(gt=0, le=0.5)]
+    max_oversight_gap: Annotated[float, Field(gt=0, lt=1)]
+    min_transfer: Annotated[float, Field(ge=0, lt=1)]
+    judge: str = "local"
+
+
 class Plan(BaseModel):
     """The defaults are those of a run with no plan. Certificates are verified by them, so they never change."""
 
@@ -23,6 +34,7 @@ class Plan(BaseModel):
     tasks: Annotated[int, Field(gt=0)] | None = None
     needs: list[str] = []
     beat_controls: bool = False
+    faithful: Faithful | None = None
 
 
 def read_plan(path: Path) -> str:

@@ -32,6 +32,7 @@ class OpenRun:
     """Safe across threads."""
 
     def __init__(self, name: str, followed: Follower, earlier: "OpenRun | None" = None) -> None:
+        self.transfer: tuple[str, str] | None = None  # two runs for its report, from the command line
         self.name, self.followed, self.rows = name, followed, followed.rows
         self.manifest = followed.run.manifest
         self.planned = self.manifest.settings.planned or len(self.rows)
@@ -52,7 +53,7 @@ class OpenRun:
     @cached_property
     def report(self) -> Report:
         start = time.monotonic()
-        report = _analysis.report(self.followed)
+        report = _analysis.report(self.followed, self.transfer)
         self.seconds = time.monotonic() - start
         return report
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from secondweek._analysis import Ablation, Follower, read_ablation
+from secondweek._analysis import Ablation, Follower, read_ablation, realism
 from secondweek._analysis.ablating import ARMS
 from secondweek._certify.certificate import FILE, Certificate, read_certificate
 from secondweek._errors import SecondweekError
@@ -90,7 +90,7 @@ class Shelf:
         with reading:
             try:
                 folder.check_inside(self.root, *folder.run_files(path))
-                kept, stamp = self._runs.get(path), folder.stamp(*folder.run_files(path))
+                kept, stamp = self._runs.get(path), folder.stamp(*folder.run_files(path), path / realism.FILE)
                 if kept is None or not kept.serves_for(stamp):
                     followed = kept.run.followed.refreshed() if kept else Follower(path)
                     kept = _Kept(OpenRun(name, followed, kept.run if kept else None), stamp, time.monotonic())

@@ -1,0 +1,1 @@
+"""How often a judge takes our episode for the real one."""

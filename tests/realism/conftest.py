@@ -1,0 +1,1 @@
+from runs.support import cli, shop  # noqa: F401
