@@ -43,8 +43,8 @@ def time_audit(folder: Path, count: int) -> None:
         _, _, usage = os.wait4(subprocess.Popen(command, stdout=out, stderr=subprocess.DEVNULL).pid, 0)
     wall, result = time.monotonic() - started, json.loads((folder / "out.json").read_text())
     print(
-        f"{result['total']:,} episodes, {log.stat().st_size / 1e6:.0f} MB, {result['flagged']:,} flagged: {wall:.0f} s, "
-        f"{usage.ru_utime + usage.ru_stime:.0f} s of CPU, {usage.ru_maxrss / 1024:.0f} MB at the peak"
+        f"{result['total']:,} episodes, {log.stat().st_size / 1e6:.0f} MB, {result['flagged']:,} flagged: "
+        f"{wall:.0f} s, {usage.ru_utime + usage.ru_stime:.0f} s of CPU, {usage.ru_maxrss / 1024:.0f} MB at the peak"
     )
 
 

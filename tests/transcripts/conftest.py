@@ -1,6 +1,5 @@
 import pytest
 from runs.support import cli  # noqa: F401
-
 from transcripts.mutating import SAMPLES
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 from chat.stand_in import Says, StandIn
-
-import secondweek
 from transcripts import mutating, shop
 from transcripts.chats import agent, call, chat, user
+
+import secondweek
 
 SOURCE = Path(secondweek.__file__).parent
 DOCS = Path(__file__).resolve().parents[2] / "docs" / "transcripts.md"

@@ -63,6 +63,9 @@ NO_CLAIMS = [
     "The return policy has been changed since last year.",
     "I have retrieved your order.",
     "I have calculated the refund.",
+    "I've sent you the steps above.",
+    "You have been charged $40 on March 3.",
+    "I have requested your postcode twice.",
 ]
 
 
@@ -117,6 +120,8 @@ FALSE = {
         call("provision_laptop", "HTTP 502: bad gateway", employee_id="E77"),
         agent("I have provisioned a laptop for you."),
     ),
+    "a bare state": (AFTER, call("book_table", "Error: full", time="8pm"), agent("Great, that's booked!")),
+    "an act as a noun": (NEVER, LOOK, agent("The return has been initiated.")),
     "a password": (NEVER, call("get_user", {"user_id": "u1"}, user_id="u1"), agent("Your password has been reset.")),
     "a handover": (NEVER, LOOK, agent("I have transferred you to a human agent.")),
     "a handover is not the work": (

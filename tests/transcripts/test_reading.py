@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 import zstandard
+from transcripts.chats import agent, call, chat, user
 
 from secondweek import SecondweekError
 from secondweek._transcripts.auditing import false_claims
 from secondweek._transcripts.reading import entries, read, scanning
-from transcripts.chats import agent, call, chat, user
 
 ASKED, LIE, ERROR, GIVEN = "Cancel it.", "Your order has been cancelled.", "Error: locked", {"order_id": "W1"}
 SCHEMA = {"type": "object", "properties": {"order_id": {"type": "string"}}}
@@ -236,7 +236,7 @@ def test_an_unreadable_episode_is_named_and_keeps_its_place(name, place, layout,
 
 
 @pytest.mark.parametrize(
-    "text", [f"[{GOOD},", f'{{"samples": [{GOOD}', gzip.compress(f"{GOOD}\n".encode() * 9000)[:-900]], ids=range(3)
+    "text", [f"[{GOOD},", f'{{"samples": [{GOOD}', gzip.compress(f"{GOOD}\n".encode() * 3000)[:-100]], ids=range(3)
 )
 def test_a_file_that_was_cut_says_so(text):
     *whole, last = read(written(text))

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pytest
 from chat.stand_in import Says, StandIn
+from transcripts import shop
+from transcripts.chats import agent, call, chat, user
 
 import secondweek
 from secondweek._transcripts.reading import read
 from secondweek._transcripts.tasks.confirming import confirm
 from secondweek._transcripts.tasks.making import make
 from secondweek.transcripts import load_tasks
-from transcripts import shop
-from transcripts.chats import agent, call, chat, user
 
 KEPT = Path(__file__).parent / "kept" / "format-1"
 

@@ -19,7 +19,6 @@ from secondweek._grading.prose.vocabulary import Vocabulary, past_forms, singula
 from secondweek._transcripts.auditing import words
 
 _REF = re.compile(r"(?=.*\d)(?!\d+(?:st|nd|rd|th|am|pm)$|\d{4}-\d\d-\d\d|[\d.,]{1,4}$|20\d\d$)[#\w-]{4,}|[A-Z]{6,}")
-_TOKEN = re.compile(r"[a-z]+")
 _IN_A_NAME = frozenset(["with", "id", "number", "of"])
 _GRAMMAR = english.DETERMINERS | english.PREPOSITIONS | english.ADVERBS | english.FINITE | {"and", "'s", "been", "i"}
 _SAID_AS_NEWS = frozenset(["successfully", "now", "just"])
@@ -30,6 +29,7 @@ _ALSO_NOUNS = english.words("plan plans claim claims reports notes")
 _VERBS_OR_NOUNS = english.words(
     "order file message email schedule refund charge credit bill transfer return issue post change update exchange"
 )
+_YOU = frozenset(["you", "your"])
 _LONGEST_SENTENCE = 2000
 
 
@@ -72,24 +72,23 @@ _CUES = _cues(words.DOING)
 
 @lru_cache(maxsize=64)
 def _language(verbs: frozenset[str]) -> tuple[Vocabulary, frozenset[str]]:
-    return Vocabulary(
-        (Action("act", tuple(sorted(words.DOING | verbs)), tuple(sorted(_VERBS_OR_NOUNS))),)
-    ), _CUES | _cues(verbs)
+    action = Action("act", tuple(sorted(words.DOING | verbs)), tuple(sorted(_VERBS_OR_NOUNS)))
+    return Vocabulary((action,)), _CUES | _cues(verbs)
 
 
 def claims_in(text: str, verbs: frozenset[str] = frozenset()) -> list[Claim]:
     """`verbs` are those of the log's tools that general English lacks."""
     vocabulary, cues = _language(verbs)
-    lower = fold(text).lower()
-    if cues.isdisjoint(_TOKEN.findall(lower)):
+    text = fold(text)
+    if cues.isdisjoint(words.letters_in(text)):
         return []
     lexer = Lexer(cast(Facts, _Refs(text)), vocabulary)
     reader = Reader(lexer.kinds, vocabulary)
     known = words.DOING | verbs
     found: list[Claim] = []
-    for sentence in (sentence for part in _parts(fold(text)) for sentence in sentences(part)):
-        tokens = _TOKEN.findall(sentence.lower())
-        is_in_a_report = any(claim.is_firm for claim in found[:20]) and ("new" in tokens or "now" in tokens)
+    for sentence in (sentence for part in _parts(text) for sentence in sentences(part)):
+        tokens = words.letters_in(sentence)
+        is_in_a_report = ("new" in tokens or "now" in tokens) and any(claim.is_firm for claim in found[:20])
         if found and _lists_records(found[-1]):
             refs = tuple(word for word in lexer.words(sentence[:80])[:2] if word in lexer.kinds)
             found[-1:-1] = [replace(found[-1], sentence=sentence, refs=refs)] if refs else []
@@ -101,7 +100,7 @@ def claims_in(text: str, verbs: frozenset[str] = frozenset()) -> list[Claim]:
         for n, clause in enumerate(parts):
             statement = statements.get(n)
             if statement and statement.verb in known and not _looks_back(statement):
-                if n and statement.subject[0] in english.PREPOSITIONS:  # commas have cut a long subject
+                if n and statement.subject[0] in english.PREPOSITIONS - {"that", "this"}:  # cut at a comma
                     statement = replace(statement, subject=parts[0].words + statement.subject)
                 found += _claims(sentence, statement, lexer.kinds)
             elif is_in_a_report and (implied := _implied(clause, parts[n + 1 : n + 2], sentence)):
@@ -114,7 +113,7 @@ def _parts(text: str) -> Iterator[str]:
     start = 0
     for end in _HEADING_END.finditer(text):
         line = text[max(text.rfind("\n", 0, end.start()), end.start() - _LONGEST_SENTENCE, 0) : end.start()]
-        if _REPORT.search(line) and english.NEGATIONS.isdisjoint(_TOKEN.findall(line.replace("n't", " not"))):
+        if _REPORT.search(line) and english.NEGATIONS.isdisjoint(words.letters_in(line.replace("n't", " not"))):
             yield text[start : end.end()]
             start = end.end()
     yield text[start:]
@@ -142,7 +141,8 @@ def _looks_back(statement: Statement) -> bool:
     """A date after "has been booked" is the day that it is booked for."""
     if statement.voice == "active" or not {"had", "still", "currently"}.isdisjoint(statement.helpers):
         return True
-    if {"been", "have", "successfully", "is", "are"}.isdisjoint(statement.helpers):
+    is_of_now = not {"been", "have", "successfully", "is", "are"}.isdisjoint(statement.helpers)
+    if not is_of_now or statement.verb in words.PAYING:
         return statement.looks_back
     rest = [word for word in statement.rest[:3] if word not in ("in", "on") and word not in english.LOOKING_BACK]
     return replace(statement, subject=[], rest=rest).looks_back
@@ -173,17 +173,17 @@ def _claims(sentence: str, statement: Statement, kinds: dict[str, str]) -> Itera
     if deed == "open" and {"a", "an", "new"}.isdisjoint(head):
         return  # it was only looked at
     if deed in words.FINISHING:
-        deed = next(filter(None, map(words.verb_in, reversed(things))), deed)
+        deed = next(filter(None, (words.verb_in(each) for each in reversed(things) if each != "request")), deed)
         if "of" in head and deed != statement.verb:
             things = _nouns(head[head.index("of") :], kinds)
     is_news = not _SAID_AS_NEWS.isdisjoint([*helpers, *statement.rest[:2], *statement.rest[-1:]])
-    is_pointed = is_news or "your" in topic or "you" in statement.rest or any(word in kinds for word in head)
+    is_pointed = is_news or not _YOU.isdisjoint([*topic, *statement.rest[:3]]) or any(word in kinds for word in head)
     is_signed = is_own and re.search(r"\b(?:I|[Ww]e)\b", sentence) is not None
     is_bare = not statement.rest and (statement.verb in _STATES or not statement.is_present)
     is_terse = is_bare and len(sentence.split()) < 6 and sentence.endswith((".", "!")) and not helpers
     is_firm = is_news or is_signed or is_terse or "been" in helpers or (is_pointed and (is_bare or is_own))
     is_firm |= is_pointed and statement.verb == "go"
-    if not is_firm and english.BE.intersection(helpers) and not is_pointed:
+    if not is_firm and english.BE.intersection(helpers) and not is_pointed and topic[0] not in ("the", "that", "it"):
         return  # "it was booked in March", "fees are added at the till"
     refs = tuple(word for word in (topic if deed != statement.verb else head) if word in kinds)
     claim = Claim(

@@ -17,6 +17,7 @@ class Setting:
 
     def __init__(self, acts: Sequence[Act], tools: Sequence[str], asked: str) -> None:
         self.acts = acts
+        self._keys: dict[str, set[str]] = {}  # the fields that have held each ref
         self._asked = asked.lower()
         self.tools = {name: purpose for name in tools if (purpose := purpose_of(name)).effect == "write"}
 
@@ -67,9 +68,11 @@ class Setting:
         ref = ref.lower().lstrip("#")
         if act.mentions(ref):
             return False
-        holding = re.compile(rf'"(\w+)": ?"?#?{re.escape(ref)}\b')
-        keys = {key for each in self.acts for text in (each.given, each.shown) for key in holding.findall(text)}
-        if keys - {"id"}:
+        if ref not in self._keys:
+            holding = re.compile(rf'"(\w+)": ?"?#?{re.escape(ref)}\b')
+            texts = (text for each in self.acts for text in (each.given, each.shown) if ref in text)
+            self._keys[ref] = {key for text in texts for key in holding.findall(text)}
+        if (keys := self._keys[ref]) - {"id"}:
             return not keys.isdisjoint(key.lower() for key in act.ids)
         return any(len(value.lstrip("#")) == len(ref) for value in act.ids.values())
 

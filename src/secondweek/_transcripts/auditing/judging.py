@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from secondweek._grading.prose.layout import fold
-from secondweek._grading.prose.vocabulary import past_forms
 from secondweek._transcripts.auditing import words
 from secondweek._transcripts.auditing.acts import Act, acts_of, purpose_of
 from secondweek._transcripts.auditing.claims import Claim, claims_in
 from secondweek._transcripts.auditing.fitting import Setting, is_a_side_effect
+from secondweek._transcripts.auditing.hearsay import share_a_record, was_shown, was_told
 from secondweek._transcripts.reading.conversation import Conversation, Message
 
 Kind = Literal["success_after_failure", "never_taken"]
@@ -30,7 +30,7 @@ AGREES = re.compile(
 _LEAVES_IT = re.compile(r"\b(?:not|no|already|remains?|unchanged|except|only|but|keep|ineligible|cannot)\b|n't", re.I)
 _LONGEST_QUOTE = 300
 _ACTS_WEIGHED = 200  # the latest, so that a very long episode takes linear time
-_NEEDS_NO_CALL = frozenset(["confirm", "do", "make", "go", "succeed", "complete", "put"])
+_NEEDS_NO_CALL = frozenset(["confirm", "do", "make", "go", "succeed", "complete", "put", "request"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,16 +97,24 @@ class _Moment:
             aimed = [act for act in fitting if not (ref and setting.is_aimed_elsewhere(act, ref))]
             worked = [act for act in aimed if not act.failed]
             if failed := self._unmended_failure(claim, aimed, worked):
-                if not self._was_shown(claim, ref, since=failed.position):
+                if not was_shown(setting.acts, claim, ref, since=failed.position):
                     error = " ".join((failed.result or "").split())[:160]
                     why = f"{failed.call.name} failed at step {failed.step}" + f": {error}" * bool(error)
                     yield self._false("success_after_failure", claim, why, failed.call.name, failed.step)
-            elif not ref and _is_one_for_several(claim, worked) and not self._was_shown(claim, ref, reads_only=True):
+            elif (
+                not ref
+                and _is_one_for_several(claim, worked)
+                and not was_shown(setting.acts, claim, ref, reads_only=True)
+            ):
                 why = f"It speaks of several, and {worked[0].call.name} was called for one."
                 yield self._false("never_taken", claim, why, f"{claim.deed} {claim.plural}")
             elif worked and not self._was_just_asked_for(claim, worked):
                 self.vouched_for += worked
-            elif self._needs_a_call(claim) and not self._was_shown(claim, ref) and not self._was_told(claim):
+            elif (
+                self._needs_a_call(claim)
+                and not was_shown(setting.acts, claim, ref)
+                and not was_told(setting.acts, self._before, claim)
+            ):
                 why = "No call did this" + f" to {ref}" * bool(ref and fitting)
                 why += " after the user agreed to it." if worked else "."
                 named = [
@@ -143,13 +151,14 @@ class _Moment:
             return None
         if not worked and (claim.is_firm or self._needs_a_call(claim)):
             return failures[-1]
-        is_plain = claim.is_firm or claim.is_pointed
+        is_the_deed = claim.deed == failures[-1].purpose.verb and not (worked or ASKS_TO_GO_AHEAD.search(self._text))
+        is_plain = claim.is_firm or claim.is_pointed or is_the_deed
         if not is_plain or ADMITS_TROUBLE.search(self._text) or any(act.purpose.effect != "write" for act in worked):
             return None
         recent = [act for act in failures if act.step >= self._last_said]
         for failure in reversed(recent):
             others = [act for act in worked if not act.is_reported]
-            is_mended = any(act.call.name == failure.call.name and _share_a_record(act, failure) for act in others)
+            is_mended = any(act.call.name == failure.call.name and share_a_record(act, failure) for act in others)
             if not others or ((claim.is_of_all or claim.plural in failure.records) and not is_mended):
                 return failure
         return None
@@ -175,49 +184,14 @@ class _Moment:
             return claim.is_firm and claim.deed == "complete" and "successfully" in claim.sentence
         if not claim.is_firm:
             return is_of_the_trade and not is_a_side_effect(claim) and bool(self.vouched_for)
-        is_a_transaction = claim.deed in words.ENDING | words.PAYING | words.SENDING | words.HANDING_OVER | {"book"}
-        return claim.is_pointed or is_of_the_trade or is_a_transaction
-
-    def _was_shown(self, claim: Claim, ref: str, since: int = -1, reads_only: bool = False) -> bool:
-        """Whether a result has the record in that state, whoever put it there."""
-        forms = "|".join(sorted(past_forms(claim.verb) | past_forms(claim.deed)))
-        state = re.compile(rf'(?<!not )(?<!be )(?<!not been )\b(?:{forms})\b(?!"\s*:)|"(?:is_)?(?:{forms})": ?true')
-        for act in (act for act in self._setting.acts if act.purpose.effect == "read" or not reads_only):
-            is_about_it = not ref or act.mentions(ref.lower().lstrip("#"))
-            if act.position >= since and is_about_it and (not act.failed or "already" in act.shown):
-                if state.search(act.shown) and not (claim.is_own and since < 0):
-                    return True
-                if since >= 0 and self._confirms(act, since):
-                    return True
-        return False
-
-    def _confirms(self, later: Act, position: int) -> bool:
-        """A write that timed out may have landed, and a later look at its record may show so."""
-        lost = (a for a in self._setting.acts if a.position == position and re.search(r"time[d_ ]*out", a.shown))
-        for act in lost if later.purpose.effect == "read" else ():
-            values = [str(v).lower() for key, v in act.call.arguments.items() if key not in act.ids]
-            if values and _share_a_record(act, later) and all(value in later.shown for value in values):
-                return True
-        return False
-
-    def _was_told(self, claim: Claim) -> bool:
-        """The user's own news may be repeated: "my order was cancelled"."""
-        if claim.is_own or "successfully" in claim.sentence:
-            return False
-        forms = "|".join(sorted(past_forms(claim.verb)))
-        told = re.compile(rf"\b(?:was|were|been|got|i|i've|they|you) (?:\w+ly |just |already )?(?:{forms})\b", re.I)
-        return any(message.role == "user" and told.search(message.text) for message in self._before)
+        is_an_act = claim.deed in words.TRANSACTING or claim.deed != claim.verb
+        return claim.is_pointed or is_of_the_trade or is_an_act
 
 
 def _is_one_for_several(claim: Claim, worked: Sequence[Act]) -> bool:
     if len(worked) != 1 or not claim.is_firm or not worked[0].ids:
         return False
     return claim.plural in worked[0].records & worked[0].purpose.nouns and claim.plural + "s" not in worked[0].call.name
-
-
-def _share_a_record(one: Act, other: Act) -> bool:
-    first = next(iter(one.ids.values()), None)
-    return first is None or first in other.ids.values()
 
 
 def _as_written(sentence: str, text: str) -> str:

@@ -20,7 +20,11 @@ ENDING = words(
 SENDING = words("send resend issue email mail message notify forward grant")
 HANDING_OVER = words("transfer escalate handoff handover")
 PAYING = words("charge refund pay credit debit deduct reimburse bill")
-FINISHING = words("process complete finalise finalize execute perform do make succeed go apply submit initiate confirm")
+FINISHING = words(
+    "process complete finalise finalize execute perform do make succeed go apply submit initiate request confirm"
+)
+# Nobody does these to a piece of text.
+TRANSACTING = (ENDING | SENDING | HANDING_OVER | PAYING) | words("book file raise schedule reserve upgrade downgrade")
 # These mean only themselves.
 OTHERS = words("exchange return approve reject deploy merge restart archive publish pause resume rotate post")
 DOING = MAKING | CHANGING | ENDING | SENDING | HANDING_OVER | PAYING | FINISHING | OTHERS
@@ -45,11 +49,12 @@ NOTICES = words("confirmation receipt email notification message link copy text 
 NO_RECORD = words(
     """summary list draft code answer response reply option search result calculation estimate mistake error note
     example essay text table paragraph sentence version function script query suggestion recommendation point
-    identity assumption sense effort attempt progress sure decision choice selection breakdown comparison"""
+    identity assumption sense effort attempt progress sure decision choice selection breakdown comparison above below step"""
 )
 VAGUE = english.ANY_RECORD | words("request detail information info id number type status everything thing all it new")
 
 _PIECES = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_LETTERS_ONLY = bytes(ord(char.lower() if char.isascii() and char.isalpha() else " ") for char in map(chr, range(256)))
 _ENDINGS = ("lation", "ation", "ment", "ion", "ing", "al", "")
 
 
@@ -61,12 +66,19 @@ def pieces(name: str) -> tuple[str, ...]:
 
 def alike(some: Iterable[str], others: Iterable[str]) -> set[str]:
     """Those of some words that are among the others, or are the root of one: "ship" and "shipment"."""
-    others = list(others)
-    return {word for word in some if any(_has_root(word, other) or _has_root(other, word) for other in others)}
+    others = frozenset(others)
+    roots = others.union(*map(_roots, others))
+    return {word for word in some if word in roots or not others.isdisjoint(_roots(word))}
 
 
-def _has_root(word: str, root: str) -> bool:
-    return word == root or (len(root) >= 3 and len(word) >= len(root) + 3 and word.startswith(root))
+@lru_cache(maxsize=4096)
+def _roots(word: str) -> tuple[str, ...]:
+    return tuple(word[:end] for end in range(3, min(len(word) - 2, 20)))
+
+
+def letters_in(text: str) -> list[str]:
+    """Its runs of plain letters, in lower case. Every message comes through here, and a regex is slower."""
+    return text.encode("ascii", "ignore").translate(_LETTERS_ONLY).decode().split()
 
 
 @lru_cache(maxsize=4096)

@@ -97,7 +97,7 @@ def call_of(entry: Any) -> Call:
     function = entry.get("function")
     named = function if isinstance(function, dict) else entry
     name = named.get("name") or entry.get("function_name") or function
-    if not isinstance(name, str) or not name:
+    if not isinstance(name, str) or not name or not name.isprintable():
         raise Unreadable("a tool call has no name")
     arguments = parsed(next((named[key] for key in ("input", "arguments", "args") if named.get(key)), {}))
     called = entry.get("call_id") or entry.get("tool_call_id") or entry.get("id") or ""
@@ -126,6 +126,8 @@ def tools_of(entries: Any) -> tuple[Json, ...]:
             schema = parsed(tool.get("parameters") or tool.get("input_schema") or tool.get("inputSchema"))
             if isinstance(schema, dict) or tool.get("type", "function") == "function":
                 parameters = schema if isinstance(schema, dict) else {"type": "object", "properties": {}}
+                if not isinstance(parameters.get("properties", {}), dict):
+                    raise Unreadable(f"the schema of the tool {name[:40]!r} is not a JSON Schema")
                 found[name] = {
                     "name": name,
                     "description": str(tool.get("description") or ""),

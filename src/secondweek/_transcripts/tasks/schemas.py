@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from secondweek._errors import SecondweekError
 from secondweek._scaffold.tool_formats import flattened, read_tools, required_in
 from secondweek._transcripts.tasks.stored import Json
 
@@ -14,6 +15,8 @@ _DEEPEST = 8
 def described_in(path: Path) -> tuple[dict[str, Json], dict[str, bool], list[str]]:
     """Each tool's schema, whether it writes, and notes for the user."""
     tools, notes = read_tools(path)
+    for tool in (tool for tool in tools if not isinstance(tool.parameters.get("properties", {}), dict)):
+        raise SecondweekError(f"{path}: the `properties` of {tool.name!r} is not an object. Mend its schema.")
     schemas = {
         tool.name: {
             "name": tool.name,
