@@ -29,7 +29,8 @@ COUNTER = {
     "Inspect": ("inspect", 48, "live"),
     "Inspect, live log off": ("inspect", 48, "off"),
     "verifiers": ("verifiers", 64),
-    "secondweek, served": ("secondweek", 800, "http"),
+    "secondweek, served": ("secondweek", 1200, "http"),
+    "secondweek, served, no batching": ("secondweek", 320, "unbatched"),
     "OpenEnv, a WebSocket an episode": ("openenv", 320, "new"),
     "OpenEnv, WebSockets kept": ("openenv", 640, "kept"),
 }
@@ -39,6 +40,7 @@ RATIOS = [
     ("secondweek, in process", "verifiers"),
     ("secondweek, served", "OpenEnv, a WebSocket an episode"),
     ("secondweek, served", "OpenEnv, WebSockets kept"),
+    ("secondweek, served, no batching", "OpenEnv, a WebSocket an episode"),
 ]
 A_PAIR_A_FAMILY = 14
 FINANCE = {

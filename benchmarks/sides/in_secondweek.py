@@ -1,4 +1,4 @@
-"""python -m sides.in_secondweek counter|finance N run|http|mcp"""
+"""python -m sides.in_secondweek counter|finance N run|http|unbatched|mcp"""
 
 import asyncio
 import json
@@ -67,7 +67,7 @@ def served():
     command = [sys.executable, "-m", "secondweek", "serve", source, "--port", "0", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as server, asyncio.Runner() as loop:
         try:
-            client = Client(json.loads(server.stdout.readline())["url"])
+            client = Client(json.loads(server.stdout.readline())["url"], batching=way != "unbatched")
             measure(lambda first, n: loop.run(in_lanes(partial(lane, client, tasks), first, n)), n, server)
             loop.run(client.close())
         finally:
