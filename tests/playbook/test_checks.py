@@ -104,9 +104,9 @@ def test_contrasts_come_first_from_groups_with_a_spread_and_the_control_ignores_
     assert numbers(blind_choice(played, 2)) == numbers(blind_choice(attempts([1, 0] * 4, tasks=tasks), 2))
 
 
-def test_a_long_transcript_loses_the_ends_of_its_longest_results_first():
-    transcript = Transcript(("USER: Pay it.",), ("CALL: get", "RESULT: " + "x" * 9000, "CALL: finish"))
+def test_a_long_transcript_loses_the_middle_of_its_longest_results_first():
+    transcript = Transcript(("USER: Pay it.",), ("CALL: get", "RESULT: " + "x" * 9000 + " end", "CALL: finish"))
     opening, work = transcript.shortened(1000)
-    assert opening == "USER: Pay it." and work.endswith("[...]\nCALL: finish") and 450 < len(work) < 510
+    assert opening == "USER: Pay it." and work.endswith("x end\nCALL: finish") and 450 < len(work) < 510
     _, work = Transcript((), tuple(f"CALL: get number {n} " + "y" * 80 for n in range(500))).shortened(1000)
     assert "number 0 " in work and "number 499" in work and "left out" in work and len(work) < 600

@@ -52,6 +52,7 @@ def playbook(
 ) -> None:
     """Learn a short Markdown playbook from an agent's scored attempts. Its weights stay frozen."""
     from secondweek._agents.chat import ModelOptions
+    from secondweek._cli.gate.gated import gated
     from secondweek._cli.playbook_view import learned_json, print_learned
     from secondweek._train.playbook import PlaybookSettings, train_playbook
 
@@ -85,8 +86,9 @@ def playbook(
         reflector_max_tokens=reflector_max_tokens,
         workers=workers,
     )
-    with stray_output_to_stderr(), progress() as advance:
-        learned = train_playbook(settings, out or _new_folder(), watchers=[_Announcer()], progress=advance, tried=_log)
+    with gated(env, agent, settings.model, as_json) as watchers, stray_output_to_stderr(), progress() as advance:
+        watchers = [_Announcer(), *watchers]
+        learned = train_playbook(settings, out or _new_folder(), watchers=watchers, progress=advance, tried=_log)
     if as_json:
         print_json(learned_json(learned, settings))
     elif learned.curve:

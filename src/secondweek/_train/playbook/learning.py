@@ -67,7 +67,7 @@ def train_playbook(
         closing(journal.Journal(out / journal.FILE, settings.budget)) as paid,
     ):
         saving.check_unedited(out)
-        reached = max((each.step for each in (*training.curve(), *training.checkpoints())), default=0)
+        reached = max([0, *(p.step for p in training.curve()), *(c.step for c in training.checkpoints())])
         if reached > settings.rounds:
             raise SecondweekError(f"{out} has reached round {reached}, and --rounds can only grow.")
         learner = _Learner(Practice(env, agent, settings, training, paid, progress), reflector, tried)
@@ -137,7 +137,7 @@ class _Learner:
         for answer in range(_ANSWERS):
             try:
                 edit = edit_in(self._reply(prompt, answer))
-                fault = edit and fault_in(edit, self.playbook, self.traces, settings.max_entries)
+                fault = fault_in(edit, self.playbook, self.traces, settings.max_entries) if edit else None
             except Unreadable:
                 edit, fault = None, "it was not the JSON object that was asked for"
             if not fault:

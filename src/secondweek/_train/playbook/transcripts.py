@@ -9,7 +9,7 @@ from secondweek._agents.chat.model import Json
 from secondweek._workplace.episode import TELL
 from secondweek._workplace.record import Record, Step, Stop
 
-_CUT = " [...]"
+_CUT = " [...] "
 _SHORTEST = 60
 _ENDINGS: dict[Stop | None, str] = {Stop.BUDGET: "ran out of calls or tokens", Stop.CONTEXT_FULL: "ran out of context"}
 
@@ -50,4 +50,5 @@ def _fitted(parts: Sequence[str], chars: int) -> str:
             break
         left -= length
     room = max(room, _SHORTEST)
-    return "\n".join(part if len(part) <= room else part[: room - len(_CUT)] + _CUT for part in parts)
+    half = (room - len(_CUT)) // 2  # the middle goes: a request ends with what to do, and a result with what arrived
+    return "\n".join(part if len(part) <= room else part[:half] + _CUT + part[-half:] for part in parts)
