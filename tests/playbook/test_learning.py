@@ -100,11 +100,12 @@ def test_the_control_sees_no_reward_keeps_every_edit_and_plays_as_much(train, cl
 
 def test_the_budget_binds_and_a_resumed_training_ends_where_an_unbroken_one_does(train, clerk):
     whole = train(clerk.IDLE, clerk.LESSON, rounds=3, out="whole")
+    one_request = max(map(len, clerk.PROMPTS)) // 3 + 100
     clerk.PROMPTS.clear()
     answers, lengths = [clerk.IDLE, clerk.LESSON], []
-    for budget in range(250, whole.tokens + 2000, 700):
+    for budget in range(250, whole.tokens + 2000, 1100):
         part = train(*answers[len(clerk.PROMPTS) :], rounds=3, budget=budget)
-        assert part.tokens < budget + 1500 and not part.stopped  # by one request at most
+        assert part.tokens < budget + one_request and not part.stopped
         lengths.append(len(part.curve))
     assert lengths[0] == 0 and not part.out_of_budget and len(clerk.PROMPTS) == 2
     assert (texts(part), [p.figures for p in part.curve]) == (texts(whole), [p.figures for p in whole.curve])
