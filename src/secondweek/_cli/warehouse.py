@@ -108,7 +108,7 @@ def investigate(
         max_total_tokens=max_total_tokens,
         timeout=timeout,
     )
-    with stray_output_to_stderr(), progress() as advance:
+    with stray_output_to_stderr(), progress("tables") as advance:
         player = resolve(agent, options, None, playbook)
         if isinstance(player, str) and player != "reference":
             raise SecondweekError(f"{agent} is a baseline for made tasks. Give {_AGENT}")

@@ -103,7 +103,7 @@ def _as_it_is_now(model: Model, catalogue: Catalogue) -> Model:
 
 
 def _examine(session: Session, table: Table, asked: Asked, result: Investigation) -> Iterator[survey.Found]:
-    model, figures = session.model, questions.figures_for(session.model, table, asked)
+    figures = questions.figures_for(session.model, table, asked)
     rows = session.ask(f"SELECT count(*) AS n FROM {quoted(table.name)}").rows[0][0]
     if not rows:
         raise SecondweekError("It has no rows." if not asked.table else f"{table.name} has no rows.")

@@ -4,7 +4,7 @@ Faults in the data are looked for first, since any of them would mislead the sea
 """
 
 from ..causes import Conclusion
-from . import faults, levels, moves
+from . import faults, levels, moves, segments
 from .probe import Ask, Probe, Question, Session
 
 __all__ = ["Ask", "Probe", "Question", "Session", "explain"]
@@ -21,7 +21,7 @@ _TESTS = (
     faults.missing_segment,
     faults.standing_fanout,
     moves.mix_shift,
-    moves.segment_change,
+    segments.segment_change,
 )
 
 

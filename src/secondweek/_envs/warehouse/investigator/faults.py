@@ -2,12 +2,12 @@
 
 import math
 from datetime import date
-from statistics import median
+from statistics import mean, median
 
 from ..causes import Citation, Conclusion
 from ..figures import Period, Select, quoted
 from ..model import Field, Model, Path, Table
-from .probe import Probe, Segment, Series
+from .probe import Probe, Segment, Series, spoken
 from .renames import renames
 from .usual import unusual_silences
 
@@ -22,10 +22,14 @@ def identities(select: Select, table: Table) -> list[list[str]]:
 
 def repeated_days(counts: dict[date, tuple[float, float]], asked: Period) -> list[date]:
     """Given each day's rows and repeats: the days with far more repeats than chance gives in this table."""
-    elsewhere = sorted((extra / rows, rows, extra) for day, (rows, extra) in counts.items() if day not in asked)
-    ordinary = elsewhere[: math.ceil(0.85 * len(elsewhere))]
-    everywhere = sum(extra > 0 for _, _, extra in elsewhere) > 0.15 * len(elsewhere)
-    sample = elsewhere if everywhere and elsewhere[len(elsewhere) // 2][0] < 0.02 else ordinary
+    others = [day for day in counts if day not in asked]
+    elsewhere = sorted(
+        (counts[day][1] / counts[day][0], *counts[day]) for day in (others if len(others) > 4 else counts)
+    )
+    ordinary = elsewhere[: math.ceil(0.7 * len(elsewhere))]
+    # Other incidents are left out of what is usual, and the odd repeat that comes by chance is not.
+    is_by_chance = ordinary and ordinary[-1][2] > 0
+    sample = elsewhere if is_by_chance else [day for day in elsewhere if day[0] < 0.3 or (day[2] == 1 and day[1] > 2)]
     seen = sum(rows for _, rows, _ in sample)
     rate = (sum(extra for _, _, extra in sample) + 0.3) / (seen + 1)
     usual_rows = seen / len(sample) if sample else 1
@@ -120,9 +124,12 @@ def _gap(probe: Probe, series: Series, span: Period) -> list[date]:
 
 def missing_days(probe: Probe) -> Conclusion | None:
     days, span = probe.days, probe.span
-    # A table that is filled daily should reach the end of a period that is asked about.
+    # A table that is filled daily should reach the end of a period that is asked about, or nearly.
+    is_cut_short = probe.period.stop - span.stop > (probe.period.stop - probe.period.start) / 20
     stop = (
-        max(span.stop, probe.period.stop) if probe.loads is None and probe.expects_the_period_to_be_whole else span.stop
+        max(span.stop, probe.period.stop)
+        if is_cut_short and probe.loads is None and probe.expects_the_period_to_be_whole
+        else span.stop
     )
     missing = _gap(probe, days, Period(span.start, stop))
     why = "The table has no rows for days on which it always has some."
@@ -161,8 +168,8 @@ def missing_segment(probe: Probe) -> Conclusion | None:
                 found.append((usual - now, now / usual, field, segment, series))
     for _, _, field, segment, series in sorted(found, key=lambda each: (each[1] > 0, -each[0]))[:3]:
         if missing := _silent_days(probe, field, segment):
-            why = f"Rows for {segment} are missing on days when the rest of the table has its own."
-            figures = probe.cite(series, "rows", str(segment)) + probe.cite(probe.totals())
+            why = f"Rows for {spoken(segment)} are missing on days when the rest of the table has its own."
+            figures = probe.cite(series, "rows", spoken(segment)) + probe.cite(probe.totals())
             return Conclusion(
                 "late_partition", field.table, why, figures, field.column, segment, Period.covering(missing)
             )
@@ -179,7 +186,10 @@ def _silent_days(probe: Probe, field: Field, segment: Segment) -> list[date]:
     if not silent or len(others) < 5 or sum(others) < 0.97 * len(others):
         return []
     left = [cell.rows for day, cell in own.items() if day in probe.period]
-    is_otherwise_whole = not left or median(left) >= 0.8 * median(cell.rows for cell in own.values())
+    usual = [cell.rows for day, cell in own.items() if day not in probe.period]
+    is_otherwise_whole = not left or mean(left) >= 0.9 * median(usual)
+    if len(silent) == 1 and median(usual) < 8 and min(usual) < max(usual):  # one quiet day is chance
+        return []
     comes_back = max(own) > silent[-1] or probe.span.stop <= probe.period.stop
     return silent if is_otherwise_whole and comes_back else []
 

@@ -8,7 +8,7 @@ from statistics import median
 from ..causes import Citation, Conclusion
 from ..figures import Period
 from ..model import Field
-from .probe import Probe, Segment, Series
+from .probe import Probe, Segment, Series, spoken
 from .usual import spread
 
 # Prices and volumes seldom change fivefold overnight, nor all at once twofold. Units and currencies do.
@@ -30,7 +30,8 @@ class Shift:
 
 def scatter(probe: Probe) -> float:
     """Of single amounts."""
-    cells = [probe.totals(narrowed=False)[period] for period in probe.history]
+    totals = probe.totals(narrowed=False)
+    cells = [totals[period] for period in probe.history]
     variances = [c.level_squared - c.level**2 for c in cells if c.level is not None and c.level_squared is not None]
     return math.sqrt(max(median(variances or [0]), 0))
 
@@ -43,7 +44,7 @@ def shift(probe: Probe, series: Series, less: dict[Period, float] | None = None)
         return None
     past = list(levels.values())
     is_steady = len(past) >= max(4, 0.75 * len(probe.history))
-    noise = max(spread(past), 0.02 if is_steady else scatter(probe) / math.sqrt(rows), 0.02)
+    noise = max(spread(past), (0.18 if is_steady else max(1.3 * scatter(probe), 0.18)) / math.sqrt(rows), 0.02)
     return Shift(now - median(past), noise, rows)
 
 
@@ -68,7 +69,7 @@ def is_common_to_all(probe: Probe, whole: Shift) -> bool:
     """Whether the segments of every dimension moved as the whole did."""
     for field in probe.question.breakdowns:
         each = shifts(probe, field, narrowed=False).values()
-        along = sum(s.rows for s in each if abs(s.size - whole.size) <= max(abs(whole.size) / 3, min(2 * s.noise, 1)))
+        along = sum(s.rows for s in each if abs(s.size - whole.size) <= max(abs(whole.size) / 3, 2 * s.noise))
         if along < 0.75 * sum(s.rows for s in each):
             return False
     return True
@@ -92,13 +93,12 @@ def unit_change(probe: Probe) -> Conclusion | None:
     measure, totals = probe.figure.measure, probe.totals(narrowed=False)
     if not measure or not (whole := shift(probe, totals)):
         return None
-    in_part = _in_one_segment(probe)
+    if in_part := _in_one_segment(probe):
+        return in_part
     levels = {day: (c.rows, c.level) for day, c in probe.days.cells.items() if c.level is not None}
     levels = {day: each for day, each in levels.items() if probe.loads is None or day in probe.loads}
     days = leaping_days(levels, probe.period, scatter(probe))
     is_whole = abs(whole.size) >= COMMON_LEAP and whole.strength >= 5 and is_common_to_all(probe, whole)
-    if in_part and not is_whole:
-        return in_part
     if not is_whole and not days:
         return None
     inside = sorted(day for day in levels if day in probe.period)
@@ -121,24 +121,26 @@ def _in_one_segment(probe: Probe) -> Conclusion | None:
     found = []
     for field in probe.question.breakdowns:
         each = shifts(probe, field, narrowed=False)
-        for name, one in each.items():
+        for name, one in (leap for leap in each.items() if abs(leap[1].size) >= LEAP):
             rest = [other for other_name, other in each.items() if other_name != name]
-            rest_moved = sum(s.rows * abs(s.size) for s in rest) / max(sum(s.rows for s in rest), 1)
-            if rest and is_leap(one) and rest_moved < abs(one.size) / 4:
+            rest_moved = abs(sum(s.rows * s.size for s in rest)) / max(sum(s.rows for s in rest), 1)
+            if rest and is_leap(one, scatter(probe)) and rest_moved < abs(one.size) / 4:
                 found.append((one.rows * abs(one.size), one.strength, field, name))
     if not found:
         return None
     _, strength, field, name = max(found, key=lambda each: each[:2])
     series = probe.segments(field, narrowed=False)[name]
-    figures = probe.cite(series, "total", str(name)) + probe.cite(series, "rows", str(name))
-    why = f"The amounts in {probe.figure.measure} are of another size where {field} is {name}, and nowhere else."
+    figures = probe.cite(series, "total", spoken(name)) + probe.cite(series, "rows", spoken(name))
+    why = (
+        f"The amounts in {probe.figure.measure} are of another size where {field} is {spoken(name)}, and nowhere else."
+    )
     return Conclusion(
         "unit_change", probe.table.name, why, figures, probe.figure.measure, name, strength=strength, by=field
     )
 
 
-def is_leap(one: Shift) -> bool:
-    """A lone account can jump fivefold for real, so less than a hundredfold takes more rows and a steadier past."""
-    if abs(one.size) >= math.log(40):
-        return one.strength >= 4
+def is_leap(one: Shift, of_single_amounts: float) -> bool:
+    """A small account can jump a hundredfold for real. So its past must be steady, or the table have nothing like it."""
+    if abs(one.size) >= math.log(20):
+        return one.strength >= 10 or (one.strength >= 3 and abs(one.size) >= 3 * of_single_amounts)
     return abs(one.size) >= LEAP and one.strength >= 10 and one.rows >= 10

@@ -40,13 +40,16 @@ class Cell:
         return self.level is not None or bool(self.total)
 
 
+_EMPTY = Cell()
+
+
 @dataclass(frozen=True)
 class Series:
     ref: str
     cells: dict[date, Cell]
 
     def __getitem__(self, period: Period) -> Cell:
-        return self.cells.get(period.start, Cell())
+        return self.cells.get(period.start, _EMPTY)
 
 
 class Session:
@@ -154,13 +157,13 @@ class Probe:
             }
         return self._series[field, only]
 
-    def rate(self, series: Series, period: Period, what: str = "total") -> float:
-        """Rows or total, as if the period were as long as the one that is asked about."""
-        scale = max(self.exposure(self.period), 1) / max(self.exposure(period), 1)
-        return float(getattr(series[period], what) * scale)
+    @cached_property
+    def _scales(self) -> list[tuple[date, float]]:
+        return [(period.start, max(self.exposure(self.period), 1) / self.exposure(period)) for period in self.history]
 
     def past(self, series: Series, what: str = "total") -> list[float]:
-        return [self.rate(series, period, what) for period in self.history]
+        """Rows or total for the other periods, as if each were as long as the one that is asked about."""
+        return [getattr(series.cells.get(start, _EMPTY), what) * scale for start, scale in self._scales]
 
     def cite(self, series: Series, what: str = "total", of: str = "") -> tuple[Citation, ...]:
         """The period's value, and that of the most ordinary period before it."""
@@ -168,7 +171,7 @@ class Probe:
         name = f"{what} {self.figure.measure}" if what != "rows" and self.figure.measure else "rows"
         known = [period for period in self.history if series[period].has_amounts]
         usual = median(getattr(series[period], what) for period in known) if known else 0
-        ordinary = sorted(reversed(known), key=lambda period: abs(getattr(series[period], what) - usual))[:1]
+        ordinary = sorted(known[::-1], key=lambda period: abs(getattr(series[period], what) - usual))[:1]
         return tuple(
             Citation(f"{name}{of and f' for {of}'}, {period}", getattr(series[period], what), series.ref)
             for period in (self.period, *ordinary)
@@ -201,3 +204,7 @@ def _series(answer: Answer, has_segments: bool) -> dict[Segment, Series]:
         if period and re.match(r"\d{4}-", period):
             found.setdefault(segment, Series(answer.ref, {})).cells[date.fromisoformat(period)] = _cell(sums)
     return found
+
+
+def spoken(segment: Segment) -> str:
+    return "(empty)" if segment is None else segment
