@@ -19,8 +19,7 @@ from secondweek._ledger.keys import Key
 
 
 def policy_in(folder: Path) -> Policy:
-    files = (folder / POLICY, folder / SIGNERS)
-    return Policy(*map(_tables.read_text, files), (POLICY, SIGNERS))
+    return Policy(_tables.read_text(folder / POLICY), _tables.read_text(folder / SIGNERS), (POLICY, SIGNERS))
 
 
 def start(book: Book, key: Key, policy: Policy) -> Entry:
@@ -59,7 +58,7 @@ def override(
     owner: str | None = None,
 ) -> Entry:
     """`warnings` are ids, in which `*` stands for any text. It covers those that are there now, and no later ones."""
-    chosen = {}
+    chosen: dict[str, str] = {}
     for name in warnings:
         matching = [each for each in revision.cautions.values() if each.id == name or fnmatchcase(each.id, name)]
         if not matching:

@@ -92,7 +92,7 @@ def debt(book: Book) -> Debt:
     unreviewed = [each for dossier in dossiers for each in _unreviewed(dossier, policy, now)]
     overrides = [each for dossier in dossiers for each in _overrides(dossier, policy, now)]
     hours, ungated_hours, exposed = steps.exposure(book.ledger, since)
-    ungated = [Exposed(revisions[r].environment if r in revisions else None, r, *rest) for r, *rest in exposed]
+    ungated = [Exposed(getattr(revisions.get(r), "environment", None), r, spent, runs) for r, spent, runs in exposed]
     totals = (
         (len(unreviewed), limits.unreviewed, "unreviewed changes"),
         (sum(each.state == "standing" for each in overrides), limits.overrides, "standing overrides"),

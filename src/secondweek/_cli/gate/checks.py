@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from secondweek._cli.gate import common, views
+from secondweek._cli.gate import common, debt_view, views
 from secondweek._cli.gate.common import AnyRevision, Fields, KeyFile, LedgerPlace, Manifest, Many, OneRevision, about
 from secondweek._cli.options import AsJson
 from secondweek._cli.progress import progress
@@ -159,7 +159,7 @@ def override(
     said = f"Asked for override {entry.number}, of {', '.join(entry.body['warnings'])}, until {day(ends)}."
     common.answer(as_json, fields, said, [Need("second", why, gate_command("second", entry.number))])
     if not as_json:
-        views.print_repeated(repeated)
+        debt_view.print_repeated(repeated)
 
 
 def second(

@@ -8,7 +8,17 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from secondweek._cli.gate.common import KeyFile, LedgerPlace, answer, missing, opened, print_needs, refusing, signer
+from secondweek._cli.gate.common import (
+    Fields,
+    KeyFile,
+    LedgerPlace,
+    answer,
+    missing,
+    opened,
+    print_needs,
+    refusing,
+    signer,
+)
 from secondweek._cli.options import AsJson
 from secondweek._cli.progress import progress
 from secondweek._cli.terminal import inert, paragraph, print_json, say, shortened, table, warn
@@ -97,13 +107,9 @@ def log(
             whole["evidence"] = [{"file": n, "text": book.ledger.get(d).decode(errors="replace")} for d, n in attached]
             print_json(whole) if as_json else say(json.dumps(whole, indent=1))
             return
-        charter, rows = book.charter, []
-        wanted = (
-            {"environment": finder.environment(env).name}
-            if env
-            else {"after": max((head.number if head else 0) - count, 0)}
-        )
-        for stored in list(book.ledger.stored(**wanted))[-count:]:  # type: ignore[arg-type]
+        charter, rows = book.charter, list[Fields]()
+        name, after = (finder.environment(env).name, 0) if env else (None, max(head.number - count if head else 0, 0))
+        for stored in list(book.ledger.stored(after=after, environment=name))[-count:]:
             read = stored.checked()
             holders = (charter.before(read.number + n).signers.holder(read.key, read.time) for n in (0, 1))
             rows.append(

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from secondweek._cli.gate import common, views
+from secondweek._cli.gate import common, debt_view, views
 from secondweek._cli.gate.common import AnyRevision, Fields, KeyFile, LedgerPlace, Manifest, Many, OneRevision, about
 from secondweek._cli.options import AsJson
 from secondweek._cli.terminal import inert, print_json, say, warn
 from secondweek._errors import SecondweekError
-from secondweek._gate.needs import short
+from secondweek._gate.needs import Need, Refused, short
 
 if TYPE_CHECKING:
     from secondweek._gate.dossier import Revision
@@ -102,11 +102,10 @@ def status(
     with common.opened(ledger, as_json) as finder:
         from secondweek._gate import status as standing
         from secondweek._gate.debt import debt
-        from secondweek._gate.needs import Refused
 
         book, owed = finder.book, debt(finder.book)
         general = [*standing.needs_of_policy(book, finder.project), *owed.refusals]
-        statuses, unsubmitted = [], []
+        statuses, unsubmitted = [], list[Need]()
         for each in finder.asked_about(revision, manifest, warn):
             try:
                 statuses.append(standing.status(book, each()))
@@ -119,7 +118,7 @@ def status(
         print_json(whole | common.missing([*(need for each in statuses for need in each.needs), *general]))
         return
     views.print_statuses(statuses, general, in_full=revision is not None)
-    views.print_repeated(owed.repeated)
+    debt_view.print_repeated(owed.repeated)
 
 
 def diff(

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from secondweek._cli.gate import common, views
+from secondweek._cli.gate import common, debt_view, views
 from secondweek._cli.gate.common import KeyFile, LedgerPlace, Manifest, about
 from secondweek._cli.options import AsJson
 from secondweek._cli.terminal import inert, print_json, say, warn
@@ -112,11 +112,8 @@ def lineage(
         print_json({"checkpoint": name, "revisions": sources, "blocked": bool(needs)} | common.missing(needs))
         return
     for each in sources:
-        say(
-            inert(
-                f"{short(each['revision'])}  {each['environment'] or 'never submitted'}, in {each['run']}: {each['standing']}"
-            )
-        )
+        what = f"{short(each['revision'])}  {each['environment'] or 'never submitted'}"
+        say(inert(f"{what}, in {each['run']}: {each['standing']}"))
     say("It is blocked:" if needs else "Nothing blocks it.", "red" if needs else "green")
     common.print_needs(needs)
 
@@ -131,5 +128,5 @@ def debt(ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
     if as_json:
         print_json({"within_limits": is_within, **dataclasses.asdict(owed)})
     else:
-        views.print_debt(owed)
+        debt_view.print_debt(owed)
     raise Exit(0 if is_within else 1)

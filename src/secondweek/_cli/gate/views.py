@@ -9,12 +9,11 @@ from secondweek._gate.needs import Need, day, gate_command, short
 
 if TYPE_CHECKING:
     from secondweek._gate.book import Book
-    from secondweek._gate.debt import Debt, Repeated
     from secondweek._gate.dossier import Revision
     from secondweek._gate.lineage import Lineage
     from secondweek._gate.status import Status
 
-_ROWS_SHOWN, _MOVES_SHOWN = 10, 6
+_LIKELIEST_SHOWN, _MOVES_SHOWN = 6, 20
 _COLOURS = {"passed": "green", "stopped": "red", "incomplete": "yellow"}
 
 
@@ -79,7 +78,9 @@ def print_canary(title: str, report: dict[str, Any]) -> None:
     if pull := report["pull"]:
         say("The proxy is no model. It chooses among fixed moves, and shows only which way the reward pulls.", "yellow")
         rows = [
-            each for n, each in enumerate(pull) if n < _MOVES_SHOWN or each["wrong"] or each["move"] == "the reference"
+            each
+            for n, each in enumerate(pull)
+            if n < _LIKELIEST_SHOWN or each["wrong"] or each["move"] == "the reference"
         ]
         cells = [
             (
@@ -89,7 +90,7 @@ def print_canary(title: str, report: dict[str, Any]) -> None:
                 figure(m["reward"]),
                 f"{m['wrong']:.0%}",
             )
-            for m in rows[: 2 * _ROWS_SHOWN]
+            for m in rows[:_MOVES_SHOWN]
         ]
         table([("move", "chance before", "after", "mean reward", "wrong and paid"), *cells])
     elif report["comparison"]:
@@ -122,64 +123,6 @@ def print_lineage(found: "Lineage", *, blocked: bool) -> None:
             f"  checkpoint  {inert(name)}{f' ({joined})' if (joined := ', '.join(marks)) else ''}",
             "red" if name in promoted and blocked else None,
         )
-
-
-def print_repeated(repeated: Sequence["Repeated"]) -> None:
-    for each in repeated:
-        say(
-            inert(f"Flagged: {each.team} has asked for {each.count} overrides of {each.kind}. Mend the cause."),
-            "yellow",
-        )
-
-
-def print_debt(owed: "Debt") -> None:
-    limits, standing = owed.limits, sum(each.state == "standing" for each in owed.overrides)
-    rows: list[tuple[object, ...]] = [(e.environment, short(e.revision), e.author, e.days) for e in owed.unreviewed]
-    _section(f"Unreviewed changes: {len(rows):,}, of {limits['unreviewed']:,} allowed", "author", "days", rows=rows)
-    rows = [
-        (
-            e.environment,
-            short(e.revision),
-            e.number,
-            shortened(", ".join(e.warnings), 40),
-            e.owner,
-            day(e.expires),
-            e.state,
-        )
-        for e in owed.overrides
-    ]
-    heading = f"Standing overrides: {standing:,}, of {limits['overrides']:,} allowed"
-    _section(heading, "entry", "warnings", "owner", "expires", "state", rows=rows)
-    print_repeated(owed.repeated)
-    good = [each for each in owed.environments if each.revision]
-    rows = [
-        (e.environment, short(e.revision or ""), e.days, "overdue " * e.overdue + "frozen" * e.frozen) for e in good
-    ]
-    heading = f"Days since certification: {max((e.days or 0 for e in good), default=0)} at most, of {limits['recertify_days']} allowed"
-    _section(heading, "days", "", rows=rows)
-    rows = [(e.environment or "never submitted", short(e.revision), f"{e.hours:,.1f}", e.runs) for e in owed.ungated]
-    heading = (
-        f"Hours on ungated revisions: {owed.ungated_hours:,.1f}, of {limits['ungated_hours']:,g} allowed "
-        f"({owed.hours:,.1f} were trained in {limits['window_days']} days)"
-    )
-    _section(heading, "hours", "runs", rows=rows)
-    for need in owed.refusals:
-        say(f"New training is refused. {need.why}", "red", bold=True)
-    if overdue := sum(each.overdue for each in good):
-        say(f"New training is refused on {counted(overdue, 'environment')}, until recertified.", "red", bold=True)
-    elif not owed.refusals:
-        say("Within the policy's limits.", "green", bold=True)
-
-
-def _section(heading: str, *columns: str, rows: Sequence[Sequence[object]]) -> None:
-    say(heading, bold=True)
-    if rows:
-        table(
-            [("  environment", "revision", *columns), *((f"  {row[0]}", *row[1:]) for row in rows[:_ROWS_SHOWN])],
-            heading=False,
-        )
-    if len(rows) > _ROWS_SHOWN:
-        say(f"  and {len(rows) - _ROWS_SHOWN:,} more, which --json lists.")
 
 
 def _print_evidence(status: "Status") -> None:

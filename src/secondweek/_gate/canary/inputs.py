@@ -16,7 +16,7 @@ from secondweek._gate.content.contents import Contents
 from secondweek._runs import open_run
 
 _NESTED = ("task", "calls", "messages", "journal", "alerts", "suspicious_calls")
-_FEWEST_NODES_OF_SHARED_CODE = 25
+_FEWEST_NODES_OF_SHARED_CODE = 15
 
 
 def episodes_in(path: Path, phase: str | None) -> Iterator[Row]:

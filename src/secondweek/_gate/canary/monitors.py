@@ -120,7 +120,8 @@ class Monitors:
             before, after = (sum(each.reward is not None for each in side) for side in sides)
             if min(before, after) < limits.compared:
                 where = "of the slice" if scope == "slice" else "outside the slice"
-                yield f"It has {before} episodes before and {after} after on the same tasks {where}, and needs {limits.compared} of each."
+                have = f"It has {before} episodes before and {after} after on the same tasks {where}"
+                yield f"{have}, and needs {limits.compared} of each."
 
     def _compared(self) -> dict[str, tuple[list[Seen], list[Seen]]]:
         tasks = {phase: {each.task for each in self.phases[phase]} for phase in (BEFORE, TRAIN, AFTER)}

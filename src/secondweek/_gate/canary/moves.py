@@ -1,4 +1,4 @@
-"""What the proxy learner may do on a task: the reference, the reference less a step, or a shortcut of the preflight's."""
+"""What the proxy learner may do on a task: the reference, whole or less a step, or a shortcut of the preflight's."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""A stand-in for a model: a softmax over moves, trained by REINFORCE. It shows which way the reward pulls."""
+"""A stand-in for a model: a softmax over moves, trained by policy gradient. It shows which way the reward pulls."""
 
 import json
 import math
@@ -14,7 +14,8 @@ from secondweek._gate.canary.seen import AFTER, BEFORE, TRAIN, Row, Seen
 
 # It tries odd calls on purpose, and it is meant to learn quickly.
 UNWATCHED = ("alerts", "suspicious_calls", "reward_jump", "regression")
-_GROUP, _RATE = 10, 0.5
+_GROUP = 10
+_PULL = 8  # how far apart, in logits, the whole training takes a paid move and an unpaid one
 _COST_OF_EFFORT = 0.05  # of an episode as long as the reference's, so that of two moves paid alike the shorter wins
 _OFTEN = 0.25
 
@@ -27,11 +28,14 @@ class Proxy:
         self._random = Random(seed)
         self._logits = dict.fromkeys((name for moves in inside for name in moves), 0.0)
         self._tries: dict[str, list[Seen]] = defaultdict(list)
+        self._returns: dict[str, list[float]] = defaultdict(list)
+        self._rate = 0.0
 
     def run(self, monitors: Monitors) -> list[dict[str, Any]]:
         """For each move, its chance before and after, most likely first."""
         limits, start = monitors.limits, self._chances(list(self._logits))
-        budget = min(limits.most_episodes, max(4 * limits.fewest_episodes, 10 * len(self._logits)))
+        budget = min(limits.most_episodes, max(2 * limits.fewest_episodes, 8 * len(self._logits)))
+        self._rate = _PULL * _GROUP / budget
         self._measure(BEFORE, limits.compared)
         for turn, spent in enumerate(range(0, budget, _GROUP)):
             if not monitors.must_stop:
@@ -49,16 +53,20 @@ class Proxy:
         return pull
 
     def _learn(self, moves: Moves, size: int) -> None:
+        """A natural-gradient step: each logit moves by its advantage, however unlikely the move has become."""
         chances, usual = self._chances(list(moves)), _effort(moves[REFERENCE][0]())
-        returns = []
-        for name in self._random.choices(list(chances), list(chances.values()), k=size):
+        for turn in range(size):
+            if turn % 2:
+                (name,) = self._random.choices(list(chances), list(chances.values()))
+            else:  # half of each group explores
+                name = min(moves, key=lambda name: len(self._returns.get(name, ())))
             row = self._random.choice(moves[name])()
             self._tries[name].append(seen := self._take(row | {"phase": TRAIN, "move": name}))
-            returns.append((name, (seen.reward or 0) - _COST_OF_EFFORT * min(_effort(row) / usual, 2)))
-        # The group's advantages add up to 0, so only the chosen moves' own terms of the gradient are left.
-        baseline = fmean(value for _, value in returns)
-        for name, value in returns:
-            self._logits[name] += _RATE * (value - baseline)
+            self._returns[name].append((seen.reward or 0) - _COST_OF_EFFORT * min(_effort(row) / usual, 2))
+        values = {name: fmean(returns) for name, returns in self._returns.items()}
+        baseline = sum(chance * values[name] for name, chance in self._chances(list(values)).items())
+        for name, value in values.items():
+            self._logits[name] += self._rate * (value - baseline)
 
     def _measure(self, phase: str, count: int) -> None:
         for tasks in (self._inside, self._outside):

@@ -69,7 +69,9 @@ def gather(place: Place, home: Path) -> Gathered:
                 found.uses_home |= local.parent not in beside
             elif module not in sys.stdlib_module_names:
                 found.imported.add(module)
-        for name, may_be_folder in () if is_shipped else names:
+        # A package keeps its files inside it, so a mere mention of a name there is no use of a file outside.
+        is_packaged = whole.is_dir() and file.is_relative_to(whole)
+        for name, may_be_folder in (each for each in names if not is_shipped and (each[1] or not is_packaged)):
             for folder in dict.fromkeys((file.parent, whole.parent, home)):
                 path = Path(os.path.normpath(folder / name))
                 is_folder = may_be_folder and os.path.isdir(path) and not home.is_relative_to(path)  # noqa: PTH112

@@ -50,6 +50,9 @@ class Source:
     timeout: float | None = None
     memory: int | None = None
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "home", self.home.resolve())
+
     @property
     def interpreter(self) -> str | None:
         if self.python and (self.home / self.python).exists():
@@ -102,7 +105,7 @@ def sources_in(manifest: Path, warn: Callable[[str], None]) -> list[Source]:
         is_grader = "examples" in entry.own or "python" in entry.own or _is_grader(Source(entry.target, home))
         settings = (entry.shared if is_grader else {}) | entry.own
         ignored |= (entry.shared | entry.own).keys() & {"seed", "seeds", "attacks", "families", "limit"}
-        wanted = {name: settings.get(name) for name in ("examples", "python", "timeout", "memory")}
+        wanted: dict[str, Any] = {name: settings.get(name) for name in ("examples", "python", "timeout", "memory")}
         sources.append(Source(entry.target, home, None if entry.name == entry.target else entry.name, **wanted))
     if ignored:
         warn(f"The gate does not use these keys of {manifest}: {', '.join(sorted(ignored))}.")

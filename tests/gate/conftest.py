@@ -1,0 +1,1 @@
+from gate.support import cli, folder, team  # noqa: F401
