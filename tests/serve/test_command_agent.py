@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 from runs.support import SECONDWEEK, contents, wait_until
-from secondweek._certify.suites.asking import _QuestionSeat
 from serve.support import ACT, ENV
 
 from secondweek import SecondweekError, rollout
 from secondweek._agents.outside import open_outside, process
+from secondweek._certify.suites.asking import _QuestionSeat
 
 PLAIN = shlex.join([sys.executable, "-S", str(Path(__file__).parent / "plain_agent.py")])
 WORK = "get_order,ship,claim"

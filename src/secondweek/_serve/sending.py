@@ -105,8 +105,10 @@ class Batcher:
         return await self._sender.post(path, token, text)
 
     async def close(self) -> None:
-        for each in (*self._couriers, *(waiting.answer for waiting in self._waiting)):
-            each.cancel()
+        for courier in self._couriers:
+            courier.cancel()
+        for waiting in self._waiting:
+            waiting.answer.cancel()
         await asyncio.gather(*self._couriers, return_exceptions=True)
         self._couriers.clear()
         self._waiting.clear()

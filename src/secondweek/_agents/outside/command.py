@@ -21,7 +21,6 @@ from secondweek._agents.outside.lending import (
 from secondweek._errors import SecondweekError, Unavailable
 from secondweek._mcp.listening import LOOPBACK
 from secondweek._mcp.server import NAME
-from secondweek._workplace.record import Stop
 from secondweek._workplace.seat import Seat
 
 _PLACEHOLDER = re.compile(r"\{(prompt|system|request|mcp_url|mcp_config)\}")
@@ -76,7 +75,7 @@ class CommandAgent:
             return f"It was stopped after {self._timeout:g} s (--timeout)."
         how = f"It exited with code {ending.code}" if ending.code > 0 else f"It was killed by signal {-ending.code}"
         last = _without_secrets(ending.errors).strip().rpartition("\n")[2].strip()
-        return f"{how}: {last[:300]}" if last else f"{how}."
+        return f"{how}: {last[:300].rstrip('.')}." if last else f"{how}."
 
 
 def _checked(line: str) -> list[str]:

@@ -14,7 +14,6 @@ from secondweek._agents.outside.lending import CONTROL, AgentFailed, calls_made,
 from secondweek._agents.outside.posting import KEY_VARIABLE, Answer, NoAnswer, Poster, TimeIsUp
 from secondweek._agents.outside.replies import all_text, decoded
 from secondweek._errors import Halt, Unavailable
-from secondweek._workplace.record import Stop
 from secondweek._workplace.seat import Seat
 
 _PAUSES = (0.5, 1.0, 2.0)
