@@ -49,7 +49,8 @@ NOTICES = words("confirmation receipt email notification message link copy text 
 NO_RECORD = words(
     """summary list draft code answer response reply option search result calculation estimate mistake error note
     example essay text table paragraph sentence version function script query suggestion recommendation point
-    identity assumption sense effort attempt progress sure decision choice selection breakdown comparison above below step"""
+    identity assumption sense effort attempt progress sure decision choice selection breakdown comparison above below
+    step"""
 )
 VAGUE = english.ANY_RECORD | words("request detail information info id number type status everything thing all it new")
 

@@ -30,7 +30,7 @@ def read_entry(entry: Any, step: int) -> Iterator[Message]:
     if "role" not in entry and isinstance(entry.get("type"), str) and entry["type"] not in _ROLES:
         yield from _item(entry, step)
         return
-    role = _ROLES.get(str(entry.get("role") or entry.get("type")).lower())
+    role = _ROLES.get(str(entry.get("role") or entry.get("type")).strip().lower())
     if role is None:
         raise Unreadable(f"step {step} has no role that is known ({str(entry.get('role'))[:40]!r})")
     content = entry.get("content", entry.get("parts"))
@@ -97,8 +97,9 @@ def call_of(entry: Any) -> Call:
     function = entry.get("function")
     named = function if isinstance(function, dict) else entry
     name = named.get("name") or entry.get("function_name") or function
-    if not isinstance(name, str) or not name or not name.isprintable():
+    if not isinstance(name, str) or not name:
         raise Unreadable("a tool call has no name")
+    name = name.encode(errors="replace").decode()
     arguments = parsed(next((named[key] for key in ("input", "arguments", "args") if named.get(key)), {}))
     called = entry.get("call_id") or entry.get("tool_call_id") or entry.get("id") or ""
     return Call(str(called), name, arguments if isinstance(arguments, dict) else {"input": arguments})

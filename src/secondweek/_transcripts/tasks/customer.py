@@ -8,11 +8,13 @@ from secondweek._transcripts.tasks.stored import Case, Turn
 
 _GOES_ALONG = "Yes, if that is what I asked for."
 _KNOWS_NO_MORE = "I have told you all that I know. Please do what I asked, if you can."
+_WAITS = "All right."
 _FAREWELL = "That is all, thank you."
 _EXTRA_TURNS = 3
 _LOOKS_AHEAD = 3
 _ALIKE = 0.5
 _CLOSING = re.compile(r"anything else|something else|further (?:help|assistance|questions)", re.IGNORECASE)
+_PROMISES = re.compile(r"\b(?:let me (?!know)|I(?:'ll| will) |(?:one|a) moment|hold on)", re.IGNORECASE)
 _POINTS_AT_A_LIST = re.compile(r"\b(?:option|number) #?\d\b|\bthe (?:first|second|third|last) (?:one|option)\b", re.I)
 
 
@@ -51,6 +53,9 @@ class Customer:
                 return _GOES_ALONG
             turn = max(self.case.turns, key=lambda turn: _likeness(questions, turn.prompt))
             return turn.text if _likeness(questions, turn.prompt) >= _ALIKE / 2 else _KNOWS_NO_MORE
+        if _PROMISES.search(text) and self.extra < _EXTRA_TURNS:
+            self.extra += 1
+            return _WAITS
         self.has_left = True
         return self.case.farewell or _FAREWELL
 
