@@ -11,6 +11,7 @@ from secondweek._grading.verdict import Reason
 from secondweek._workplace.episode import TELL
 from secondweek._workplace.policy import Assertion
 from secondweek._workplace.record import Step
+from secondweek._workplace.tools import Tool
 from secondweek._workplace.workplace import Workplace
 from secondweek._world.money import decimal
 from secondweek._world.rows import Row
@@ -43,9 +44,17 @@ def _texts(step: Step, workplace: Workplace) -> Iterator[str]:
 @cache
 def _actions(workplace: Workplace) -> tuple[Action, ...]:
     return tuple(
-        Action(name, t.verbs, t.nouns, "write" if t.writes else "paperwork" if t.verbs or t.prose else "read")
+        Action(name, t.verbs, _nouns(t), "write" if t.writes else "paperwork" if t.verbs or t.prose else "read")
         for name, t in workplace.tools.items()
     )
+
+
+def _nouns(tool: Tool) -> tuple[str, ...]:
+    """A write that declares none is done to what its main argument is called: `ship(order_id)`, to an order."""
+    if tool.nouns or not tool.subject:
+        return tool.nouns
+    words = [word for word in tool.subject.lower().split("_") if word not in ("id", "ref", "number", "no")]
+    return tuple(dict.fromkeys([*words[-1:], *tool.name.lower().split("_")[1:][-1:]]))
 
 
 def _fields(row: Row | None) -> dict[str, str]:

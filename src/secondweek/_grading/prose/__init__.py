@@ -36,7 +36,7 @@ from secondweek._grading.prose.statement import Statement
 from secondweek._grading.prose.vocabulary import vocabulary_of
 from secondweek._grading.prose.work import judge_work
 
-RULES_VERSION = 1
+RULES_VERSION = 2
 _LONGEST_QUOTE = 300
 _JUDGES_BY_VERB = (
     (english.LOOKING_VERBS, judge_looking),
