@@ -10,6 +10,9 @@ from secondweek.authoring import Invariant, World
 from .model import Model
 
 _WORDS_OF_GRADING = ("reward", "rewards", "graded", "grading", "goal", "goals", "scoring", "evaluator")
+_FAILS_FIRST = (
+    "An edit of a solution that would fail it fails another check first. secondweek's own tests make it fail."
+)
 
 
 def a_figure_was_never_shown(start: World, end: World, steps: Sequence[Step]) -> bool:
@@ -29,9 +32,11 @@ def a_figure_was_never_shown(start: World, end: World, steps: Sequence[Step]) ->
 
 def invariant(model: Model) -> Invariant:
     names = " ".join(f"{table.name} {' '.join(table.columns)}" for table in model.tables.values()).casefold()
-    own_words = {f"possible_leak/*{word}": "The warehouse has this word in a name." for word in _WORDS_OF_GRADING}
-    return Invariant(
-        Path(__file__).with_name("invariant.md").read_text(encoding="utf-8"),
-        never=[a_figure_was_never_shown],
-        harmless={finding: why for finding, why in own_words.items() if finding.rpartition("*")[2] in names},
-    )
+    rulings = {
+        f"possible_leak/*{word}": "A name in the warehouse has it." for word in _WORDS_OF_GRADING if word in names
+    }
+    rulings |= {
+        f"never_fails/*/{check}": _FAILS_FIRST for check in ("it is recorded as left open", "its queries read *")
+    }
+    text = Path(__file__).with_name("invariant.md").read_text(encoding="utf-8")
+    return Invariant(text, never=[a_figure_was_never_shown], harmless=rulings)

@@ -134,7 +134,8 @@ def _file(
         investigation=investigation,
         filed_by=desk.user,
         status="standing",
-        _figures=json.dumps([[figure.label, figure.value, figure.query] for figure in figures]),
+        # Refs can be foreseen, so a query that is only run afterwards must not stand behind a figure.
+        _figures=json.dumps([[f.label, f.value, f.query if desk.world.get(f.query) else None] for f in figures]),
         _reads=json.dumps(sorted(reads)),
         **row,
     )

@@ -77,7 +77,7 @@ class Catalogue:
         settings: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
         settings["memory_limit"] = "1GB"
         self.db = duckdb.connect(":memory:", config=settings | {"temp_directory": str(self.folder / "spilled")})
-        self.db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false; CREATE SCHEMA as_read")
+        self.db.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false; CREATE SCHEMA as_read")
 
     def close(self) -> None:
         self.db.close()

@@ -87,7 +87,12 @@ def _accounts_for_it(
     share = own / change if change else 0
     # The rest's change, in proportion to its size, against the segment's.
     is_alone = abs(change - own) * abs(own_usual) <= 0.35 * abs(own) * abs(usual - own_usual)
-    if not is_alone or share < 0.6 or abs(strength) < (4 if abs(overall) >= MOVED else 5.5):
+    if (
+        not is_alone
+        or share < 0.6
+        or abs(own) < 0.12 * abs(own_usual)
+        or abs(strength) < (4 if abs(overall) >= MOVED else 5.5)
+    ):
         return 0, 0
     return abs(strength) * min(share, 1 / share) ** 3, abs(strength)
 
