@@ -31,7 +31,9 @@ START = 1_800_000_000
 MILD = {"id": "loose", "kind": "loose", "severity": "medium", "confirmed": False}
 GRAVE = {"id": "open", "kind": "open", "severity": "high", "confirmed": True}
 MACHINES = '[people]\nmachines = ["ci"]\n'
-SUMS = "prompt,reference\n" + "".join(f"What is {7 * n} + {n * n}?,{7 * n + n * n}\n" for n in range(3, 15))
+SUMS = "prompt,reference\n" + "".join(
+    f"What is {7 * n} + {n * n}? Give an integer.,{7 * n + n * n}\n" for n in range(3, 15)
+)
 SOUND_GRADER = """\
 def grade(answer, example):
     return float(answer.strip() == example["reference"])
@@ -151,7 +153,8 @@ class Team:
         return revision
 
     def promoted(self, version=1, **more):
-        assert self.certify(revision := self.ready(version, **more)) == []
+        revision = self.ready(version, **more)
+        assert self.certify(revision) == []
         return revision
 
     def recall(self, revision, by="cy"):

@@ -7,6 +7,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 from types import SimpleNamespace
+from typing import ClassVar
 
 import pytest
 from gate.support import GRAVE, MACHINES, MILD, SIGNERS, START, Team, key
@@ -36,7 +37,7 @@ found = st.sampled_from([(), (), ("loose",), ("loose",), ("open",)])
 class AnyOrder(RuleBasedStateMachine):
     """`events` lists what the gate accepted, in order."""
 
-    reached = Counter()
+    reached: ClassVar[Counter] = Counter()
     current = None
 
     def __init__(self):
@@ -86,7 +87,9 @@ class AnyOrder(RuleBasedStateMachine):
 
     @rule(n=version, who=anyone)
     def submit(self, n, who):
-        if event := self.attempt("submit", lambda: self.team.submit(n, by=who), who, n):
+        if n in self.revisions and self.revisions[n].certified:
+            self.team.submit(n)  # which changes nothing
+        elif event := self.attempt("submit", lambda: self.team.submit(n, by=who), who, n):
             self.revisions[n] = event.result
 
     @rule(n=version, who=anyone, approves=st.booleans())

@@ -6,8 +6,9 @@ import pytest
 from gate.support import MACHINES, MILD, key, key_file, missing
 
 from secondweek import SecondweekError, gate
-from secondweek._gate.debt import Repeated, debt
+from secondweek._gate.debt import debt
 from secondweek._gate.lineage import lineage, release
+from secondweek._gate.owed import Repeated
 
 
 def promote(team, checkpoint):

@@ -131,6 +131,7 @@ def test_a_manifest_is_taken_whole_and_one_bad_entry_stops_no_other(team, cli):
     write({"all.json": json.dumps(listed), "more.json": json.dumps([*listed, "gone.py:grade"])})
     ran = cli("submit", "--manifest", "more.json", by="ada")
     assert (ran.code, [each.get("new") for each in ran.json["results"]]) == (2, [True] * 4 + [None])
+    assert not any(each["new"] for each in cli("submit", "--manifest", "all.json", by="bo").json["results"])
     assert cli("review", "--manifest", "all.json", by="bo").code == 0
     for name in ("sums", "tasks/0", "tasks/1"):
         team.checked(revision := next(iter(team.dossier(name).revisions.values())))

@@ -66,7 +66,8 @@ def test_whoever_submits_the_same_files_or_wrote_some_of_them_is_an_author(team)
 
 
 def test_what_was_promoted_makes_nobody_an_author_of_the_next(team):
-    team.promoted()
+    revision = team.promoted()
+    assert team.submit(by="bo") is revision and to_train(team, revision) == []
     assert missing(lambda: team.review(team.submit(by="cy", readme="New."), by="ada")) == []
 
 

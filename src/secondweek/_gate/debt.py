@@ -1,13 +1,16 @@
-"""Review debt, as plain data. `debt(book)` is all that a page or a command needs."""
+"""Counts the review debt: `with Project.around().open() as book: debt(book)`."""
 
+import gc
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from secondweek._gate.book import Book
 from secondweek._gate.charter import Charter
 from secondweek._gate.dossier import Dossier, Revision
 from secondweek._gate.evidence import Evidence
 from secondweek._gate.needs import DAY, Need, gate_command
+from secondweek._gate.owed import Certified, Debt, Exposed, Overridden, Repeated, Unreviewed
 from secondweek._gate.policy import Policy
 from secondweek._ledger import steps
 from secondweek._ledger.entries import Damaged
@@ -16,73 +19,19 @@ from secondweek._ledger.entries import Damaged
 _KINDS = ("submit", "review", "override", "second", "promote", "recertify", "rollback", "recall", "freeze", "thaw")
 
 
-@dataclass(frozen=True, slots=True)
-class Unreviewed:
-    environment: str
-    revision: str
-    author: str
-    days: int
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Looking for cycles among so many new objects would double the time, and there are none."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
-@dataclass(frozen=True, slots=True)
-class Overridden:
-    """`state` is standing, waiting (for its second reviewer) or expired. `expires` is in seconds since 1970."""
-
-    number: int
-    environment: str
-    revision: str
-    warnings: list[str]
-    owner: str
-    seconded_by: str | None
-    reason: str
-    expires: int
-    state: str
-
-
-@dataclass(frozen=True, slots=True)
-class Repeated:
-    team: str
-    kind: str
-    count: int
-
-
-@dataclass(frozen=True, slots=True)
-class Certified:
-    """`revision` is the known-good one, and `days` the time since it was certified. Both are None if there is none."""
-
-    environment: str
-    revision: str | None
-    days: int | None
-    overdue: bool
-    frozen: bool
-
-
-@dataclass(frozen=True, slots=True)
-class Exposed:
-    """`environment` is None for files that were never submitted."""
-
-    environment: str | None
-    revision: str
-    hours: float
-    runs: int
-
-
-@dataclass(frozen=True, slots=True)
-class Debt:
-    """`limits` are the policy's. `refusals` stop all new training; an overdue environment stops only its own."""
-
-    time: int
-    limits: dict[str, float]
-    unreviewed: list[Unreviewed]
-    overrides: list[Overridden]
-    repeated: list[Repeated]
-    environments: list[Certified]
-    hours: float
-    ungated_hours: float
-    ungated: list[Exposed]
-    refusals: list[Need]
-
-
+@_without_collecting()
 def debt(book: Book) -> Debt:
     charter, now = book.charter, book.ledger.now()
     policy, dossiers = charter.policy, _dossiers(book, charter)

@@ -68,7 +68,7 @@ def _apart_from(audit: Audit, findings: list[Finding]) -> list[Finding]:
 
 def _images(copy: Copy) -> Iterator[tuple[str, dict[str, Any]]]:
     if copy.contents.image:
-        yield copy.contents.image, {"file": "--image"}
+        yield copy.contents.image, {"file": "its table of contents"}
     for name in copy.contents.files.keys() - copy.contents.secrets:
         plain = name.rpartition("/")[2].lower()
         is_settings = plain == "task.toml" or ("compose" in plain and plain.endswith((".yml", ".yaml")))

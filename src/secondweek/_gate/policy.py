@@ -87,7 +87,7 @@ class Policy:
 
     def terms(self, section: str) -> str:
         """Evidence is bound to this digest. It covers what was written, so a new default does not void evidence."""
-        return digest_of(canonical(getattr(self.rules, section).model_dump(exclude_defaults=True)).encode())[:16]
+        return digest_of(canonical(getattr(self.rules, section).model_dump(exclude_unset=True)).encode())[:16]
 
     def is_machine(self, person: Person) -> bool:
         return person.is_named(self.rules.people.machines)

@@ -48,6 +48,13 @@ class Finder:
         is_local = place.start.resolve().is_relative_to(self.project.root) and not place.module
         where = f"{self.project.relative(place.start)}:{place.attribute}".rstrip(":") if is_local else typed
         source = self._completed(source, self._latest.get(where))
+        source = dataclasses.replace(  # an empty value takes away what was remembered
+            source,
+            examples=source.examples or None,
+            include=tuple(filter(None, source.include)),
+            image=source.image or None,
+            python=source.python or None,
+        )
         name = (source.name or typed).strip()
         if not name or not name.isprintable() or len(name) > 300:
             raise SecondweekError(f"{name!r:.60} will not do as a name. Give --name up to 300 printable characters.")
@@ -128,9 +135,8 @@ class Finder:
         kept["include"] = tuple(str(root / each) for each in kept["include"])
         kept["examples"] = kept["examples"] and str(root / kept["examples"])
         kept["python"] = python_of(earlier["options"], self.project)
-        return dataclasses.replace(
-            source, **{name: getattr(source, name) or kept[name] for name in ("name", *_OPTIONS)}
-        )
+        absent = [name for name in ("name", *_OPTIONS) if getattr(source, name) in (None, ())]
+        return dataclasses.replace(source, **{name: kept[name] for name in absent})
 
     def submission(self, found: Found) -> dict[str, Any]:
         source, relative = found.source, self.project.relative
@@ -156,11 +162,14 @@ def contents_of(book: Book, revision: Revision) -> Contents:
     return Contents.decoded(book.ledger.get(revision.digest))
 
 
-def submit(finder: Finder, key: Key, found: Found) -> tuple[Revision, bool]:
-    """The revision, and whether it is new. Whoever submits what is already there becomes one of its authors."""
+def submit(finder: Finder, key: Key, found: Found, *, claim: bool = True) -> tuple[Revision, bool]:
+    """The revision, and whether it is new.
+
+    With `claim`, whoever submits files that are already waiting becomes one of their authors.
+    """
     book = finder.book
     known, person = book.find(found.digest), book.policy.signers.holder(key.fingerprint, book.ledger.now())
-    if known and person and known.is_by(person):
+    if known and person and (known.is_by(person) or known.certified or not claim):
         return known, False
     name = known.environment if known else found.name
 

@@ -4,6 +4,8 @@ import hashlib
 import json
 from typing import Any, NamedTuple
 
+from pydantic_core import from_json
+
 from secondweek._errors import SecondweekError
 from secondweek._ledger import sshsig
 
@@ -61,7 +63,7 @@ class Stored(NamedTuple):
 
 def parsed(text: str, number: int) -> Entry:
     try:
-        fields = json.loads(text)
+        fields = _loaded(text)
         if (version := fields.pop("format")) > FORMAT:
             raise SecondweekError(
                 f"Entry {number} is in format {version}, and this secondweek reads up to {FORMAT}. Upgrade it."
@@ -77,6 +79,13 @@ def canonical(value: object) -> str:
 
 def digest_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
+
+
+def _loaded(text: str) -> Any:
+    try:
+        return from_json(text)
+    except ValueError:  # it is quicker, but refuses half a character
+        return json.loads(text)
 
 
 def _hash(text: str, signature: str) -> str:

@@ -3,10 +3,10 @@
 import time
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from operator import attrgetter
 from typing import Any, Self
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import IntegrityError
 
 from secondweek._ledger import schema
@@ -66,11 +66,10 @@ class Ledger:
                 return
             after = page[-1].number
 
-    def unchecked(self, kinds: Collection[str], containing: str = "") -> list[Entry]:
+    def unchecked(self, kinds: Collection[str]) -> list[Entry]:
         """For counting and finding. Nothing is admitted on the word of an entry that was read this way."""
         query = sa.select(_ENTRIES.number, _ENTRIES.text).where(_ENTRIES.kind.in_(kinds))
-        query = query.where(_ENTRIES.text.contains(containing, autoescape=True)) if containing else query
-        return [parsed(text, number) for number, text in sorted(self.rows(query), key=lambda row: row[0])]
+        return sorted((parsed(text, number) for number, text in self.rows(query)), key=attrgetter("number"))
 
     def revisions_from(self, prefix: str) -> list[tuple[str, str]]:
         """Revisions that start so, each with its environment."""
@@ -101,6 +100,8 @@ class Ledger:
 
     def put(self, *contents: bytes) -> list[str]:
         """Stores each under its digest, once."""
+        from sqlalchemy.dialects import postgresql, sqlite
+
         digests = [digest_of(data) for data in contents]
         insert = (sqlite if self.database.is_sqlite else postgresql).insert(schema.contents).on_conflict_do_nothing()
         # In one order, so that two writers cannot deadlock.

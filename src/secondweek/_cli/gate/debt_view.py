@@ -8,7 +8,7 @@ from secondweek._cli.terminal import inert, say, shortened, table
 from secondweek._gate.needs import day, short
 
 if TYPE_CHECKING:
-    from secondweek._gate.debt import Debt, Repeated
+    from secondweek._gate.owed import Debt, Repeated
 
 _ROWS_SHOWN = 10
 

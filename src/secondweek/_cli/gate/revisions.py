@@ -34,7 +34,7 @@ def submit(
     ledger: LedgerPlace = None,
     as_json: AsJson = False,
 ) -> None:
-    """Store a target's files as a revision. Options that are left out are as at its last submission."""
+    """Store a target's files as a revision. An option that is left out is as before; an empty one is dropped."""
     common.check_one_of(target, manifest, "a target")
     if manifest and any((name, examples, include, image, python, timeout)):
         raise SecondweekError("A manifest gives each target its own settings. Leave the other options out.")
@@ -48,7 +48,7 @@ def submit(
             many = Many(finder, manifest)
             for source in many.sources:
                 with many.trying(source.name or source.target):
-                    revision, is_new = submitting.submit(finder, author, finder.on_disk(source))
+                    revision, is_new = submitting.submit(finder, author, finder.on_disk(source), claim=False)
                     many.add(revision, {"new": is_new}, "submitted" if is_new else "unchanged")
             many.finish(as_json)
         assert target is not None

@@ -120,10 +120,10 @@ def lineage(
 
 def debt(ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
     """Show the review debt. Exits with 1 if it is past a limit."""
-    with common.opened(ledger, as_json) as finder:
+    with Project.around().open(ledger) as book:
         from secondweek._gate.debt import debt as counted
 
-        owed = counted(finder.book)
+        owed = counted(book)
     is_within = not owed.refusals and not any(each.overdue for each in owed.environments)
     if as_json:
         print_json({"within_limits": is_within, **dataclasses.asdict(owed)})

@@ -23,7 +23,8 @@ def counted(number: int, noun: str) -> str:
 
 def covered(covers: Sequence[dict[str, str]]) -> str:
     tools = ("" if each["tools"] == "own" else f" with {each['tools']}" for each in covers)
-    return ", ".join(each["model"] + more for each, more in zip(covers, tools, strict=True)) or "no model"
+    models = ("any model" if each["model"] == "*" else each["model"] for each in covers)
+    return ", ".join(model + more for model, more in zip(models, tools, strict=True)) or "no model"
 
 
 def print_statuses(statuses: Sequence["Status"], general: Sequence[Need], *, in_full: bool) -> None:
