@@ -8,19 +8,29 @@ import secondweek
 from secondweek._cli import (
     ablate,
     audit,
+    certify,
     compare,
     demo,
     envs,
+    export,
+    gate,
     harden,
+    mcp,
     new,
     play,
+    realism,
     regrade,
     report,
     run,
     scan,
+    serve,
     show,
     tasks,
+    train_playbook,
+    train_weights,
+    transcripts,
     view,
+    warehouse,
 )
 from secondweek._cli.options import AsJson
 from secondweek._cli.terminal import print_json, say
@@ -44,6 +54,18 @@ app.command()(audit.audit)
 app.command()(harden.harden)
 app.command(cls=new.Command)(new.new)
 app.add_typer(play.app, name="play")
+app.command()(serve.serve)
+app.command()(mcp.mcp)
+app.command()(export.export)
+train = typer.Typer(help="Improve an agent from its own scored attempts.", rich_markup_mode=None)
+train.command()(train_playbook.playbook)
+train.command()(train_weights.weights)
+app.add_typer(train, name="train")
+app.command()(certify.certify)
+app.add_typer(gate.app, name="gate")
+app.add_typer(warehouse.app, name="warehouse")
+app.add_typer(transcripts.app, name="transcripts")
+app.command()(realism.realism)
 
 
 @app.callback(invoke_without_command=True)
