@@ -225,6 +225,20 @@ def test_a_created_record_can_be_read_and_is_judged_by_its_values():
     assert [score(env, each)[0] for each in (episode, unmended, twice)] == [1, 0, 0]
 
 
+def test_one_tools_changes_are_not_put_down_to_the_next():
+    order = {"order_id": "W1", "size": "S", "colour": "red"}
+    turns = (
+        user("Large and blue, please."),
+        call("get_order", order, order_id="W1"),
+        call("set_size", order | {"size": "L"}, order_id="W1", size="L"),
+        call("set_colour", order | {"size": "L", "colour": "blue"}, order_id="W1", colour="blue"),
+        agent("Your order has been updated."),
+    )
+    Path("log.json").write_text(json.dumps(chat(*turns)))
+    episode = start(load_tasks(made("log.json", Path("shirts"))), 0)
+    assert episode.call("set_colour", {"order_id": "W1", "colour": "green"}).data == order | {"colour": "green"}
+
+
 def test_the_customer_answers_as_logged_goes_along_and_leaves(env):
     episode = start(env, 6)
     assert "W106" in episode.say("Which order?")

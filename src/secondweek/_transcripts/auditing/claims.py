@@ -30,6 +30,7 @@ _VERBS_OR_NOUNS = english.words(
     "order file message email schedule refund charge credit bill transfer return issue post change update exchange"
 )
 _YOU = frozenset(["you", "your"])
+_BEFORE_NO_DEED = english.words("be being not to the an your")
 _LONGEST_SENTENCE = 2000
 
 
@@ -63,7 +64,7 @@ class _Refs:
 
 def _cues(verbs: frozenset[str]) -> frozenset[str]:
     forms = {form for verb in verbs for form in past_forms(verb)}
-    idioms = {max(said, key=len) for said, meant in IDIOMS.items() if forms.intersection(meant)}
+    idioms = {max(said, key=len) for said, meant in IDIOMS.items() if forms.intersection(meant) - {"opened"}}
     return frozenset(forms | idioms | english.FINISHED | {"able", "managed"}) - {"through"}
 
 
@@ -80,7 +81,7 @@ def claims_in(text: str, verbs: frozenset[str] = frozenset()) -> list[Claim]:
     """`verbs` are those of the log's tools that general English lacks."""
     vocabulary, cues = _language(verbs)
     text = fold(text)
-    if cues.isdisjoint(words.letters_in(text)):
+    if not _may_claim(words.letters_in(text), cues):
         return []
     lexer = Lexer(cast(Facts, _Refs(text)), vocabulary)
     reader = Reader(lexer.kinds, vocabulary)
@@ -92,7 +93,7 @@ def claims_in(text: str, verbs: frozenset[str] = frozenset()) -> list[Claim]:
         if found and _lists_records(found[-1]):
             refs = tuple(word for word in lexer.words(sentence[:80])[:2] if word in lexer.kinds)
             found[-1:-1] = [replace(found[-1], sentence=sentence, refs=refs)] if refs else []
-        if len(sentence) > _LONGEST_SENTENCE or (cues.isdisjoint(tokens) and not is_in_a_report):
+        if len(sentence) > _LONGEST_SENTENCE or not (is_in_a_report or _may_claim(tokens, cues)):
             continue
         said = plain(lexer.words(sentence), lambda idiom: idiom in vocabulary.own_verbs or IDIOMS[idiom] == ["opened"])
         parts = clauses(list(_nouns_marked(said, vocabulary, known)), lexer.kinds, vocabulary, "?" in sentence[-3:])
@@ -106,6 +107,13 @@ def claims_in(text: str, verbs: frozenset[str] = frozenset()) -> list[Claim]:
             elif is_in_a_report and (implied := _implied(clause, parts[n + 1 : n + 2], sentence)):
                 found += _claims(sentence, implied, lexer.kinds)
     return found
+
+
+def _may_claim(tokens: list[str], cues: frozenset[str]) -> bool:
+    """A quick look, which spares most text the grammar: "will be charged" and "the updated total" tell of no deed."""
+    if cues.isdisjoint(tokens):
+        return False
+    return any(word in cues and before not in _BEFORE_NO_DEED for before, word in pairwise(["", *tokens]))
 
 
 def _parts(text: str) -> Iterator[str]:

@@ -36,7 +36,9 @@ def read(log: str | os.PathLike[str]) -> Iterator[Conversation]:
         if waiting[-1].unreadable:
             first = waiting[0]
             among = f"None of its first {len(waiting):,} entries can be read. " * (len(waiting) > 1)
-            raise SecondweekError(f"{first.where} cannot be read: {first.unreadable}. {among}Export it again as JSON.")
+            raise SecondweekError(
+                f"{first.where} cannot be read: {first.unreadable}. {among}Mend it, or export it again."
+            )
         yield from waiting
         yield from found
     except OSError as error:

@@ -83,7 +83,7 @@ class Disguiser:
         if real.isdecimal():
             low = 10 ** (min(len(real), 18) - 1)
             return self._once(real, lambda n, _: str(low + n % (9 * low)).ljust(len(real), "0"))
-        if len(real) == 1:
+        if len(real) == 1 or real.lower() in ("suite", "apt", "flat", "unit", "floor"):
             return real
         made = self._once(real.lower(), _name).lower()
         return made.upper() if real.isupper() else made if real.islower() else made.title()

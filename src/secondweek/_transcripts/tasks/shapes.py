@@ -58,7 +58,13 @@ def learn(
         if shape.writes and purpose_of(name).verb in words.MAKING | {"add", "post"}:
             _as_create(name, shape, seen, fields)
         if shape.writes and shape.kind == "other":
-            _as_update(name, shape, arguments[name], seen, fields, shapes)
+            _find_record(name, shape, arguments[name], seen, fields)
+    aimed = {name: shape.model_copy() for name, shape in shapes.items()}  # each write must be told from the others
+    for name, shape in shapes.items():
+        seen = examples.get(name, [])
+        if shape.writes and shape.kind == "other" and shape.key:
+            moves = [pair for example in seen if (pair := before_and_after(example.act, example.among, aimed))]
+            _as_update(name, shape, arguments[name], moves, fields.get(shape.collection, set()))
         if shape.answer == "none":
             _find_answer(shape, seen)
     return shapes
@@ -101,14 +107,10 @@ def _as_create(name: str, shape: Shape, seen: list[Example], fields: Mapping[str
         shape.collection, shape.inside, shape.envelope = "", "", {}
 
 
-def _as_update(
-    name: str,
-    shape: Shape,
-    arguments: list[str],
-    seen: list[Example],
-    fields: Mapping[str, set[str]],
-    shapes: Mapping[str, Shape],
+def _find_record(
+    name: str, shape: Shape, arguments: list[str], seen: list[Example], fields: Mapping[str, set[str]]
 ) -> None:
+    """Which record a write is aimed at, and whether its result shows it."""
     nouns = purpose_of(name).nouns
     named = {key: collection_of(name, key) for key in arguments if is_id(key)}
     keys = sorted(named, key=lambda key: (not nouns.issuperset(named[key].split("_")), named[key] not in fields))
@@ -120,9 +122,9 @@ def _as_update(
     results = [record_in(example.act.data, shape) or {} for example in seen]
     is_returned = all(2 * len(known & set(result)) > len(known) > 0 for result in results)
     shape.answer = "record" if is_returned else "none"
-    moves = [
-        pair for example in seen if (pair := before_and_after(example.act, example.among, {**shapes, name: shape}))
-    ]
+
+
+def _as_update(name: str, shape: Shape, arguments: list[str], moves: list[tuple[Json, Json]], known: set[str]) -> None:
     given = {field_for(argument) for argument in arguments}
     changed = {key for before, after in moves for key in (*before, *after) if before.get(key) != after.get(key)} - given
     shape.sets = {key: value for key, value in _constants([after for _, after in moves]).items() if key in changed}
