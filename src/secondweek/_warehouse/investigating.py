@@ -1,5 +1,6 @@
 """Investigates the real data: one question, or a survey of the warehouse."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -137,10 +138,12 @@ def _examine(session: Session, table: Table, asked: Asked, result: Investigation
 
 
 def _breakdowns(session: Session, table: Table) -> tuple[Field, ...]:
-    """A column of a table with no rows, or one with thousands of values, says nothing."""
-    fields = []
+    """The plainest first: few values, and those words. One value, or thousands, says nothing."""
+    ranks = {}
     for each in session.model.breakdowns(table.name):
-        counting = f"SELECT count(DISTINCT {quoted(each.column)}) AS n FROM {quoted(each.table)}"
-        if 2 <= session.ask(counting).rows[0][0] <= 500:
-            fields.append(each)
-    return tuple(fields[: questions.MOST_BREAKDOWNS])
+        values = f"SELECT DISTINCT CAST({quoted(each.column)} AS TEXT) FROM {quoted(each.table)} LIMIT 501"
+        names = [name for (name,) in session.ask(values).rows]
+        if 2 <= len(names) <= 500:
+            is_cryptic = not all(name is not None and re.search(r"[^\W\d]{2}", name) for name in names)
+            ranks[each] = (is_cryptic, len(names), len(each.path))
+    return tuple(sorted(list(ranks)[: questions.MOST_BREAKDOWNS], key=ranks.__getitem__))

@@ -136,7 +136,7 @@ def _drawn(chart: Chart) -> dict[str, Any]:
     top, bottom = max(*values, 0), min(*values, 0)
     scale, step = 120 / ((top - bottom) or 1), 470 / len(values)
     zero = 22 + top * scale
-    labelled = []
+    labelled: list[int] = []
     for is_marked in (True, False):
         kind = [n for n, bar in enumerate(chart.bars) if bar.is_marked == is_marked and bar.value is not None]
         labelled += sorted(

@@ -84,14 +84,14 @@ class Model:
         """The tables whose figures can be followed through time."""
         return [table for table in self.tables.values() if self.date_of(table.name)]
 
-    def paths(self, name: str, depth: int = 2) -> list[Path]:
-        """The joins from a table, nearest first. None leads to a calendar, or back to a table on its way."""
+    def paths(self, name: str, depth: int = 2, *, calendars: bool = False) -> list[Path]:
+        """The joins from a table, nearest first. None leads back to a table on its way."""
         found: list[Path] = [()]
         for path in found:
             passed = {self.table_at(name, path[:n]).name for n in range(len(path) + 1)}
             for column, (parent, _) in self.table_at(name, path).references.items():
-                is_time = self.table_at(name, path).columns[column].is_time
-                if len(path) < depth and parent not in passed and not is_time and not self.tables[parent].is_calendar:
+                is_time = self.table_at(name, path).columns[column].is_time or self.tables[parent].is_calendar
+                if len(path) < depth and parent not in passed and (calendars or not is_time):
                     found.append((*path, column))
         return found[1:]
 

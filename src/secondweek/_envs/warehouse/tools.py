@@ -63,7 +63,10 @@ def make_tools(model: Model, warehouse_of: Callable[[World], Warehouse]) -> list
     def run_query(desk: Desk, sql: Annotated[str, "One SELECT, in SQLite's dialect"]) -> Row:
         """Query the warehouse. It is read-only, and shows at most 100 rows, so aggregate."""
         result = warehouse_of(desk.world).run(sql)
-        shown = {"columns": [name[:60] for name in result.columns[:100]], "rows": [row[:100] for row in result.rows]}
+        shown: Row = {
+            "columns": [name[:60] for name in result.columns[:100]],
+            "rows": [row[:100] for row in result.rows],
+        }
         while len(json.dumps(shown)) > LONGEST_RESULT and shown["rows"]:
             shown["rows"] = shown["rows"][: len(shown["rows"]) * 3 // 4]
         query = desk.add("queries", "QRY", sql=sql, _result=json.dumps(shown), _reads=json.dumps(sorted(result.reads)))

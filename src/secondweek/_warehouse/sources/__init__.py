@@ -94,7 +94,8 @@ def _read_path(catalogue: Catalogue, path: Path, dialect: str | None) -> None:
     if path.is_file():
         form = _form(path) or ("sql" if CREATES_A_TABLE.search(read_text(path)) else "separated")
         beside = _beside_a_script(path) if form == "sql" else {}
-        return _read_files(catalogue, path.parent, {path: form} | beside, dialect)
+        _read_files(catalogue, path.parent, {path: form} | beside, dialect)
+        return
     inside = [file for file in sorted(path.rglob("*")) if not file.is_dir() and not _is_hidden(file.relative_to(path))]
     is_dbt, forms = dbt.is_project(path), {}
     for file in inside:

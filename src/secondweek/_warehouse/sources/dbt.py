@@ -104,8 +104,9 @@ def _describe(table: Declared, column: dict[str, Any]) -> None:
         table.personal.add(name)
     tests = column.get("data_tests") or column.get("tests")
     for test in tests if isinstance(tests, list) else ():
-        kind, given = next(iter(test.items()), ("", {})) if isinstance(test, dict) else (test, {})
-        given = given.get("arguments", given) if isinstance(given, dict) else {}
+        kind, arguments = next(iter(test.items()), ("", None)) if isinstance(test, dict) else (test, None)
+        given: dict[str, Any] = arguments if isinstance(arguments, dict) else {}
+        given = given["arguments"] if isinstance(given.get("arguments"), dict) else given
         if kind == "unique" and not table.key:
             table.key = (name,)
         elif kind == "accepted_values" and isinstance(given.get("values"), list):

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import sqlglot
-from sqlglot.tokens import TokenType
+from sqlglot import TokenType
 
 from secondweek._errors import SecondweekError
 from secondweek._warehouse.sources.catalogue import Declared

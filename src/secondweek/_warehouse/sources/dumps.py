@@ -41,8 +41,8 @@ class Dump:
                     self._catalogue.declare(table)
         self._step(_INSERT, self._insert)
         self._step(re.compile(r"COPY\s", re.IGNORECASE), self._copy)
-        for name, columns in list(self._rows):
-            self._flush(name, columns)
+        for waiting in list(self._rows):
+            self._flush(*waiting)
         for statement, _, where in self._statements:
             if re.match(r"(UPDATE|DELETE|MERGE)\s", statement.text, re.IGNORECASE) and "sqlite_" not in statement.text:
                 self._catalogue.notes.append(f"{where}: UPDATE, DELETE and MERGE are not applied to the rows.")

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from secondweek._envs.warehouse.figures import literal, quoted
 from secondweek._errors import SecondweekError
@@ -56,7 +57,8 @@ def read_separated(catalogue: Catalogue, name: str, file: Path) -> None:
     """Adds the file's rows to the table, which it declares if need be."""
     declared = catalogue.find(name)
     if file.stat().st_size > _LARGEST_IN_MEMORY or file.suffix.lower() == ".gz":
-        return _read_large(catalogue, name, file, declared)
+        _read_large(catalogue, name, file, declared)
+        return
     read = (declared and _without_a_header(file, declared)) or read_table(file)
     catalogue.notes += [f"{file.name}: {note}" for note in read.notes]
     columns = _columns(catalogue, name, read.columns, declared)
@@ -91,7 +93,8 @@ def _without_a_header(file: Path, table: Declared) -> Table | None:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     best: tuple[int, str, list[tuple[int, list[str]]]] = (-1, "", [])
     for separator in ",|\t;":
-        for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE)[: 1 + ('"' in text)]:
+        for is_quoted in (True, False) if '"' in text else (True,):
+            quoting: Any = csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE
             reader = csv.reader(io.StringIO(text), delimiter=separator, quoting=quoting)
             lines = [(reader.line_num, cells) for cells in reader if any(cell.strip() for cell in cells)]
             if any(_is_header(cells, table) for _, cells in lines[:20]):

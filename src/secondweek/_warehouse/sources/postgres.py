@@ -17,7 +17,8 @@ WHERE c.relkind IN ('r', 'p', 'm', 'v', 'f') AND NOT c.relispartition
 _COLUMNS = """
 SELECT attnum, attname, format_type(coalesce(nullif(typbasetype, 0), atttypid), atttypmod),
   ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = atttypid ORDER BY enumsortorder)
-FROM pg_attribute JOIN pg_type t ON t.oid = atttypid WHERE attrelid = %s AND attnum > 0 AND NOT attisdropped ORDER BY 1"""
+FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+WHERE attrelid = %s AND attnum > 0 AND NOT attisdropped ORDER BY 1"""
 _KEYS = """
 SELECT contype, conkey, confrelid, (SELECT attname FROM pg_attribute WHERE attrelid = confrelid AND attnum = confkey[1])
 FROM pg_constraint WHERE conrelid = %s AND contype IN ('p', 'f') ORDER BY conname"""
@@ -61,7 +62,7 @@ def database_name(url: str) -> str:
 
 
 def read_postgres(catalogue: Catalogue, url: str) -> None:
-    settings = {"connect_timeout": 15, "client_encoding": "UTF8"} | _settings(url)
+    settings: dict[str, Any] = {"connect_timeout": 15, "client_encoding": "UTF8"} | _settings(url)
     import psycopg
 
     try:

@@ -15,7 +15,7 @@ _TIMES = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p"
 _NAMED = ("%d %b %Y", "%d-%b-%y", "%d-%b-%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y", "%d%b%Y")
 _ORDERS = {"dmy": "%d/%m/", "mdy": "%m/%d/"}
 _MONTH = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
-_SIGNS = "[$€£¥\\s\u00a0\u202f'’]|^(USD|EUR|GBP)|(USD|EUR|GBP)$"
+_SIGNS = "[$€£¥\\s\u00a0\u202f'\u2019]|^(USD|EUR|GBP)|(USD|EUR|GBP)$"
 _POINT = r"[-+]?(\d+|[1-9]\d{0,2}(,\d{3})+|[1-9]\d?(,\d\d)+,\d{3})?(\.\d*)?([eE][-+]?\d+)?"
 _STANDARD: tuple[tuple[Kind, str, str], ...] = (
     ("integer", "BIGINT", r"0|-?[1-9]\d{0,17}"),
@@ -38,9 +38,8 @@ def give_types(catalogue: Catalogue, table: Declared) -> dict[str, Kind]:
         else:
             kinds[name], sql = kind_of(stored), _plainly(quoted(name), stored)
         columns.append(f"{sql} AS {quoted(name)}")
-    db.execute(
-        f"CREATE {'TABLE' if has_text else 'VIEW'} main.{quoted(table.name)} AS SELECT {', '.join(columns)} FROM {source}"
-    )
+    made = f"{'TABLE' if has_text else 'VIEW'} main.{quoted(table.name)}"
+    db.execute(f"CREATE {made} AS SELECT {', '.join(columns)} FROM {source}")
     return kinds
 
 
@@ -148,7 +147,7 @@ class _Spelling:
             return None
         bare = self._text
         if self._any(f"NOT regexp_full_match({bare}, '-?[\\d.,]+')"):
-            bare = f"regexp_replace(replace({bare}, '−', '-'), {literal(_SIGNS)}, '', 'g')"
+            bare = f"regexp_replace(replace({bare}, '\u2212', '-'), {literal(_SIGNS)}, '', 'g')"
             bare = f"regexp_replace({bare}, '^\\((.*)\\)$|^(.*)-$', '-\\1\\2')"
         point = f"CASE WHEN regexp_full_match({bare}, '{_POINT}') THEN TRY_CAST(replace({bare}, ',', '') AS DOUBLE) END"
         swapped = f"replace(replace({bare}, '.', ''), ',', '.')"
@@ -167,10 +166,10 @@ class _Spelling:
             )
         if self._declared == "number" or self._any(f"{sql} != round({sql}) OR abs({sql}) > 9e18"):
             return "number", sql
-        whole = f"coalesce(CASE WHEN length({self._text}) > 15 THEN TRY_CAST({self._text} AS BIGINT) END, CAST({sql} AS BIGINT))"
+        exactly = f"CASE WHEN length({self._text}) > 15 THEN TRY_CAST({self._text} AS BIGINT) END"
         if self._could_count_days and not self._any(f"{sql} NOT BETWEEN 25000 AND 60000"):
             return "date", f"DATE '1899-12-30' + CAST({sql} AS INTEGER)"  # as a spreadsheet counts days
-        return "integer", whole
+        return "integer", f"coalesce({exactly}, CAST({sql} AS BIGINT))"
 
 
 def _names_a_month(value: str) -> bool:

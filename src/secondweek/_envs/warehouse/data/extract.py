@@ -163,7 +163,7 @@ def _select(db: apsw.Connection, sql: str, model: Model, most_steps: int, most_r
 
     def authorize(operation: int, table: str | None, name: str | None, *_: object) -> int:
         if operation == apsw.SQLITE_READ and table in model.tables:
-            reads.add((table, name or ""))
+            reads.add((str(table), name or ""))
         elif operation == apsw.SQLITE_READ:
             return apsw.SQLITE_DENY if (table or "").startswith(("pragma_", "dbstat")) else apsw.SQLITE_OK
         elif operation == apsw.SQLITE_FUNCTION:

@@ -4,22 +4,22 @@ Faults in the data are looked for first, since any of them would mislead the sea
 """
 
 from ..causes import Conclusion
-from . import faults, levels, moves, segments
+from . import levels, missing, moves, renames, repeats, segments
 from .probe import Ask, Probe, Question, Session
 
 __all__ = ["Ask", "Probe", "Question", "Session", "explain"]
 
 _TESTS = (
-    faults.new_fanout,
-    faults.duplicate_load,
-    faults.own_category_renamed,
-    faults.missing_days,
+    repeats.new_fanout,
+    repeats.duplicate_load,
+    renames.own_category_renamed,
+    missing.missing_days,
     moves.nothing_to_compare,
     moves.no_load_was_due,
     levels.unit_change,
-    faults.any_category_renamed,
-    faults.missing_segment,
-    faults.standing_fanout,
+    renames.any_category_renamed,
+    missing.missing_segment,
+    repeats.standing_fanout,
     moves.mix_shift,
     segments.segment_change,
 )

@@ -1,7 +1,7 @@
 """Changes in the size of the amounts, as opposed to their number."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from statistics import median
 
@@ -9,7 +9,7 @@ from ..causes import Citation, Conclusion
 from ..figures import Period
 from ..model import Field
 from .probe import Probe, Segment, Series, spoken
-from .usual import spread
+from .usual import first_of_the_best, spread
 
 # Prices and volumes seldom change fivefold overnight, nor all at once twofold. Units and currencies do.
 LEAP, COMMON_LEAP = math.log(5), math.log(2)
@@ -124,11 +124,12 @@ def _in_one_segment(probe: Probe) -> Conclusion | None:
         for name, one in (leap for leap in each.items() if abs(leap[1].size) >= LEAP):
             rest = [other for other_name, other in each.items() if other_name != name]
             rest_moved = abs(sum(s.rows * s.size for s in rest)) / max(sum(s.rows for s in rest), 1)
-            if rest and is_leap(one, scatter(probe)) and rest_moved < abs(one.size) / 4:
+            steadier = max(one, shifts(probe, field, narrowed=False, relative=True)[name], key=lambda s: s.strength)
+            if rest and is_leap(replace(one, noise=steadier.noise), scatter(probe)) and rest_moved < abs(one.size) / 4:
                 found.append((one.rows * abs(one.size), one.strength, field, name))
     if not found:
         return None
-    _, strength, field, name = max(found, key=lambda each: each[:2])
+    _, strength, field, name = first_of_the_best(found)
     series = probe.segments(field, narrowed=False)[name]
     figures = probe.cite(series, "total", spoken(name)) + probe.cite(series, "rows", spoken(name))
     why = (

@@ -61,15 +61,20 @@ def mix_shift(probe: Probe) -> Conclusion | None:
         return None
     means = [totals[p].total / totals[p].rows for p in probe.history if totals[p].rows]
     change = totals[probe.period].total / rows - median(means or [0])
-    if not means or abs(surprise(change + median(means), means, 0.03 * abs(median(means)))) < MOVED:
+    if not means or not change:
         return None
+    has_moved = abs(surprise(change + median(means), means, 0.03 * abs(median(means)))) >= MOVED
+    if not has_moved and abs(change) < 0.25 * abs(median(means)):
+        return None
+    # An average that is seldom steady can still be moved by shares that always were.
     found = [each for field in probe.question.breakdowns if (each := _mix_in(probe, field, change))]
+    found = [each for each in found if has_moved or each[1] >= 10]
     if not found:
         return None
     _, strength, field, gainer, loser = max(found, key=lambda each: each[0])
     segments = probe.segments(field)
     figures = probe.cite(segments[gainer], "rows", spoken(gainer)) + probe.cite(segments[loser], "rows", spoken(loser))
-    why = f"Rows have moved from {spoken(loser)} to {spoken(gainer)}, whose amounts differ. Within each, amounts are as they were."
+    why = f"{spoken(gainer)} has a larger share of the rows and {spoken(loser)} a smaller, and their amounts differ."
     return Conclusion(
         "mix_shift", field.table, why, figures + probe.cite(totals), field.column, gainer, strength=strength
     )
@@ -92,7 +97,7 @@ def _mix_in(probe: Probe, field: Field, change: float) -> tuple[float, float, Fi
     lost = median(probe.past(segments[loser], "rows")) - segments[loser][probe.period].rows
     gained = segments[gainer][probe.period].rows - median(probe.past(segments[gainer], "rows"))
     is_exchange = probe.figure.aggregate == "avg" or min(lost, gained) > 0.25 * max(lost, gained)
-    if strength < MOVED or not is_exchange or not 0.6 <= effect / change <= 1.6:
+    if strength < MOVED or not is_exchange or not 0.55 <= effect / change <= 1.8:
         return None
     return min(effect / change, change / effect) - 0.002 * len(segments), strength, field, gainer, loser
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from difflib import SequenceMatcher
 
-from ..causes import Citation
+from ..causes import Citation, Conclusion
 from ..figures import Period, literal
 from ..model import Field
 from .probe import Probe
@@ -56,7 +56,7 @@ def _predecessor(probe: Probe, field: Field, new: str, days: Period) -> Rename |
     candidates = []
     for old, rows, rows_since, first, last in answer.rows:
         start, end = select.as_day(first), select.as_day(last)
-        if old is None or not rows or rows_since > 0.02 * since[new] or not start or not end:
+        if old is None or not rows or not start or not end:
             continue
         cells = probe.days.cells.items()
         share = rows / max(sum(cell.rows for day, cell in cells if start <= day < days.start), 1)
@@ -67,7 +67,10 @@ def _predecessor(probe: Probe, field: Field, new: str, days: Period) -> Rename |
         is_seamless = missed <= max(4, 0.1 * expected) or not any(end < day < days.start for day, _ in cells)
         is_sure = min(expected, since[new]) >= 10 and (open_days >= 4 or probe.loads is not None)
         likeness = _likeness(old, new)
-        if is_seamless and ((is_same_size and is_sure) or likeness > 0.8 or _same_owners(probe, field, old, new)):
+        if rows_since > 0.02 * since[new]:  # only some of its rows went over, which a shift in mix could do too
+            if likeness > 0.8 and is_sure and abs(expected - rows_since - since[new]) <= 0.3 * since[new]:
+                candidates.append((0.0, old, rows, end))
+        elif is_seamless and ((is_same_size and is_sure) or likeness > 0.8 or _same_owners(probe, field, old, new)):
             candidates.append((likeness - abs(math.log(since[new] / expected)), old, rows, end))
     if not candidates:
         return None
@@ -80,9 +83,13 @@ def _predecessor(probe: Probe, field: Field, new: str, days: Period) -> Rename |
 
 
 def _likeness(one: str, other: str) -> float:
-    """Of spelling. Names that differ by a number, such as two model years, are different things."""
+    """Of spelling, or of a name and its initials. Names that differ by a number, such as two model years, are different things."""
     if re.findall(r"\d+", one) != re.findall(r"\d+", other):
         return 0.0
+    short, long = sorted((re.findall(r"[^\W_]+", name.casefold()) for name in (one, other)), key=len)
+    initials = "".join(word[0] for word in long if word not in ("and", "of", "the"))
+    if len(initials) > 1 and "".join(short) == initials:
+        return 0.9
     return SequenceMatcher(None, one.casefold().strip(), other.casefold().strip()).ratio()
 
 
@@ -100,3 +107,23 @@ def _same_owners(probe: Probe, field: Field, old: str, new: str) -> bool:
         if with_new and with_both >= 0.7 * with_new and not unsteady and owners >= 10:
             return True
     return False
+
+
+def own_category_renamed(probe: Probe) -> Conclusion | None:
+    return _renamed(probe, *probe.figure.only) if probe.figure.only else None
+
+
+def any_category_renamed(probe: Probe) -> Conclusion | None:
+    fields = () if probe.figure.only else probe.question.breakdowns
+    return next(filter(None, (_renamed(probe, field, None) for field in fields)), None)
+
+
+def _renamed(probe: Probe, field: Field, only: str | None) -> Conclusion | None:
+    for found in probe.session.once(("renames", probe.table.name, field), lambda: list(renames(probe, field))):
+        is_about_it = only in (found.old, found.new) and found.days.start < probe.period.stop
+        starts_here = found.days.start in probe.period or found.old_until in probe.period
+        if (is_about_it and (found.days.stop > probe.period.start or starts_here)) or (not only and starts_here):
+            why = f"Rows that were called {found.old} are now called {found.new}."
+            figures = found.figures + probe.cite(probe.totals())
+            return Conclusion("renamed_category", field.table, why, figures, field.column, found.old, found.days)
+    return None

@@ -4,8 +4,11 @@ from collections.abc import Collection, Sequence
 from datetime import date, timedelta
 from itertools import pairwise
 from statistics import median
+from typing import Any, TypeVar
 
 from ..figures import Period
+
+Scored = TypeVar("Scored", bound=tuple[Any, ...])
 
 
 def spread(history: Sequence[float]) -> float:
@@ -28,7 +31,8 @@ def span_of(days: Collection[date]) -> Period:
         if not stretches or day - stretches[-1][-1] > timedelta(5 * 365):
             stretches.append([])
         stretches[-1].append(day)
-    return Period.covering(max(stretches, key=len))
+    longest = max(stretches, key=len)
+    return Period.covering(longest)
 
 
 def silences(present: Collection[date], span: Period) -> list[list[date]]:
@@ -69,3 +73,9 @@ def loads(rows_by_day: dict[date, float]) -> list[date] | None:
     waits = [later - day for day, later in pairwise(days)]
     is_batched = size >= 3 and waits and sorted(waits)[len(waits) // 5] >= timedelta(6)
     return days if is_batched else None
+
+
+def first_of_the_best(scored: Sequence[Scored]) -> Scored:
+    """Each starts with its score. A country and its one city score alike, and the earlier breakdown is the plainer."""
+    best = max(each[0] for each in scored)
+    return next(each for each in scored if each[0] >= 0.9 * best)
