@@ -248,3 +248,10 @@ def test_the_budget_is_stated_and_a_filed_report_is_not_hurried():
     assert "time for 40 calls" in episode.messages[0]["content"]
     assert episode.record.steps[-1].result.data == {"filed": True}
     assert "notices" in played([LOOK[0]] * 35).record.steps[-1].result.data
+
+
+def test_a_malformed_form_is_explained_without_pydantics_names():
+    env = secondweek.load("finance")
+    form = {"status": "blocked", "items": [{"ref": "INV-1", "state": "blocked", "blocker": "no approval yet"}]}
+    message = env.start(env.tasks(2)[0]).call("finish", form).data["error"]["message"]
+    assert message == "Invalid arguments. items.0.blocker: must be exactly one ref, with nothing around it"

@@ -1,13 +1,12 @@
 """secondweek view"""
 
-from importlib.util import find_spec
 from typing import Annotated
 
 from typer import Argument, Option
 
 from secondweek._cli.options import AsJson
 from secondweek._cli.terminal import inert, print_json, say
-from secondweek._errors import SecondweekError
+from secondweek._extras import need
 
 _FOLDER = "A run, or a folder that holds runs and audits. By default, .secondweek."
 
@@ -17,12 +16,11 @@ def view(
     port: Annotated[int | None, Option(min=0, max=65535, help="By default 8214, or any that is free.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Browse runs, episodes and audits in a browser, until Ctrl-C.
+    """Browse runs, audits, trainings and certificates in a browser, until Ctrl-C.
 
     It only reads, and answers only on this machine.
     """
-    if not (find_spec("starlette") and find_spec("uvicorn")):
-        raise SecondweekError("The viewer is an extra. Install it from the checkout: pip install '.[view]'")
+    need("view", "starlette", "uvicorn")
     from secondweek._view.folder import find_root
     from secondweek._view.server import serve
 

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
+from secondweek._agents.kinds import WEIGHTS
 from secondweek._agents.playbook import FILE, read_playbook
 from secondweek._analysis import Estimate
 from secondweek._runs.settings import agent_name
@@ -32,7 +33,8 @@ class Trained:
     @property
     def title(self) -> str:
         what = f"{self.manifest.kind} control" if self.manifest.control else self.manifest.kind
-        return f"{what.capitalize()} for {agent_name(self.manifest.agent)} on {self.manifest.name}"
+        agent = agent_name(self.manifest.agent).removeprefix(WEIGHTS)
+        return f"{what.capitalize()} for {agent} on {self.manifest.name}"
 
     @property
     def tokens(self) -> int:

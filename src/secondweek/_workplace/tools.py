@@ -1,6 +1,7 @@
 """A tool is a typed function. Its signature and docstring are its schema."""
 
 import inspect
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -11,6 +12,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from secondweek._errors import AuthoringError
 from secondweek._world.world import World
+
+_BRANCH = re.compile(r"(?:function-\w+|literal|list|dict)\[")
 
 
 class Invalid(Exception):
@@ -158,9 +161,9 @@ def _plain(schema: Any, definitions: dict[str, Any]) -> Any:
 
 
 def _explain(error: ValidationError) -> str:
-    problems = [
-        f"{'.'.join(str(part)[:40] for part in problem['loc']) or 'arguments'}: "
-        f"{problem['msg'].removeprefix('Value error, ')}"
-        for problem in error.errors(include_url=False)[:5]
-    ]
-    return "Invalid arguments. " + "; ".join(problems)
+    problems: dict[str, str] = {}
+    for problem in error.errors(include_url=False)[:5]:
+        # Each branch of a union complains under a name of pydantic's, such as literal['']. The first is enough.
+        path = (str(part)[:40] for part in problem["loc"] if not _BRANCH.match(str(part)))
+        problems.setdefault(".".join(path) or "arguments", problem["msg"].removeprefix("Value error, "))
+    return "Invalid arguments. " + "; ".join(f"{where}: {why}" for where, why in problems.items())
