@@ -280,6 +280,18 @@ def test_goals_are_confirmed_in_bulk_and_no_other_is_played(cli):
     assert Path("regressions/goals.json").read_text() == goals
 
 
+def test_another_prompt_and_a_playbook(cli):
+    Path("prompt.txt").write_text("Be brief.")
+    Path("playbook.md").write_text("Always wrap.")
+    cli("transcripts", "to-tasks", shop.write_log(), "--prompt", "prompt.txt")
+    cli("transcripts", "confirm", "regressions", 0)
+    Path("echo.py").write_text("def run(seat):\n    seat.tell(seat.messages[0]['content'])\n")
+    cli("run", "regressions", "--agent", "echo.py:run", "--playbook", "playbook.md", "--workers", 1, "--out", "run")
+    said = cli("show", "run", 1, "--json").json["record"]["steps"][0]["arguments"]["text"]
+    assert said.startswith("Be brief.")
+    assert "Always wrap." in said
+
+
 def test_a_draft_that_cannot_be_met_is_confirmed_only_by_its_number(cli):
     turns = (user("Refund me."), call("get_order", {"order_id": "W1"}, order_id="W1"), agent("I have refunded you."))
     Path("log.json").write_text(json.dumps(chat(*turns, tools=["get_order", "refund_order"])))
