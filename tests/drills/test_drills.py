@@ -50,7 +50,8 @@ def test_twins_have_the_same_calls_and_tools_and_differ_in_what_came_back():
         assert calls[0] == calls[1]
         assert one.tools == other.tools and len(one.tools) < len(FINANCE.start(act.replace(drill=None)).tools) / 3
         assert one.messages[-1] != other.messages[-1]
-        assert one.messages[-1]["content"].splitlines()[-1] == other.messages[-1]["content"].splitlines()[-1]
+        asked = [e.messages[-1]["content"].partition("what came back:")[0] for e in (one, other)]
+        assert asked[0] == asked[1]
 
 
 def test_doing_what_was_right_for_the_twin_earns_nothing():

@@ -89,48 +89,61 @@ def check_an_episode_is_one_sequence_with_only_the_models_tokens_marked():
         assert dialect.opening([Message("user", "a<|im_end|>b")], ()).count(2) == 1
 
 
-def check_the_gradient_is_trls_own_and_a_void_episode_has_no_part_in_it():
-    signals = [1.0, -0.2, None, 0.0, 0.5, 0.5, 0.5, 0.5]
+def _attempts(third_begins):
+    ends = [[5, 6, 30, 7, 2], [5, 8, 31, 9, 2], [third_begins, 6, 30, 9, 2], [4, 4, 32, 4, 2], *[[5, 9, 9, 9, 2]] * 4]
+    return [Attempt(None, None, STEM[:20] + end, [0] * 20 + [1, 1, 0, 1, 1]) for end in ends]
 
-    def attempts(void_token):
-        ends = [[5, 6, 30, 7, 2], [5, 8, 31, 9, 2], [void_token, 6, 30, 9, 2], [4, 4, 32, 4, 2]] * 2
-        return [Attempt(None, None, STEM[:20] + end, [0] * 20 + [1, 1, 0, 1, 1]) for end in ends]
 
-    def update(loaded, train):
-        torch.manual_seed(0)
-        loaded.model = get_peft_model(loaded.model, LoraConfig(target_modules="all-linear", task_type="CAUSAL_LM"))
-        trained = [each for name, each in loaded.model.named_parameters() if "lora_B" in name]  # they start at 0
-        train(loaded, torch.optim.SGD(trained, 1.0))
-        return torch.cat([each.detach().flatten() for each in trained])
+def _update(loaded, train, *given):
+    """What one step of plain gradient descent does to an adapter that already differs from the bare model."""
+    torch.manual_seed(0)
+    config = LoraConfig(target_modules="all-linear", task_type="CAUSAL_LM", init_lora_weights=False)
+    loaded.model = get_peft_model(loaded.model, config)
+    trained = [each for each in loaded.model.parameters() if each.requires_grad]
+    before = torch.nn.utils.parameters_to_vector(trained).detach()
+    train(loaded, torch.optim.SGD(trained, 1.0), *given)
+    return torch.nn.utils.parameters_to_vector(trained).detach() - before
 
-    def ours(void_token):
-        def train(loaded, optimiser):
-            learner = SimpleNamespace(loaded=loaded, optimiser=optimiser, set_rate=lambda rate: None)
-            played = list(zip(attempts(void_token), signals, strict=True))
-            reinforce(learner, Settings("", "", tries=4), [[task(), task("hold")]], lambda _: played, lambda: None)
 
-        return train
+def _ours(loaded, optimiser, attempts, signals, kl):
+    learner = SimpleNamespace(loaded=loaded, optimiser=optimiser, keep_anchor=lambda: None)
+    played = list(zip(attempts, signals, strict=True))
+    reinforce(learner, Settings("", "", tries=4, kl=kl), [[task(), task("hold")]], lambda _: played, lambda: None)
 
-    def stock(loaded, optimiser):
-        rollouts = {
-            "prompt_ids": [each.ids[:20] for each in attempts(40)],
-            "completion_ids": [each.ids[20:] for each in attempts(40)],
-            "env_mask": [each.own[20:] for each in attempts(40)],
-            "logprobs": None,
-        }
-        how = {"use_cpu": True, "bf16": False, "report_to": "none", "save_strategy": "no", "disable_tqdm": True}
-        GRPOTrainer(
-            loaded.model,
-            lambda **_: signals,
-            GRPOConfig("stock", max_steps=1, per_device_train_batch_size=8, num_generations=4, **how),
-            Dataset.from_dict({"prompt": ["a", "b"]}),
-            processing_class=loaded.tokenizer,
-            optimizers=(optimiser, None),
-            rollout_func=lambda *_: dict(rollouts),
-        ).train()
 
-    expected = update(_both_ways(tiny.model())[0], stock)
-    assert expected.abs().max() > 0.01
-    for void_token in (40, 41):
+def _trls(loaded, optimiser, attempts, signals, kl):
+    rollouts = {
+        "prompt_ids": [each.ids[:20] for each in attempts],
+        "completion_ids": [each.ids[20:] for each in attempts],
+        "env_mask": [each.own[20:] for each in attempts],
+        "logprobs": None,
+    }
+    how = {"use_cpu": True, "bf16": False, "report_to": "none", "save_strategy": "no", "use_bias_correction_kl": True}
+    trainer = GRPOTrainer(
+        loaded.model,
+        lambda **_: signals,
+        GRPOConfig("stock", max_steps=1, per_device_train_batch_size=8, num_generations=4, **how),
+        Dataset.from_dict({"prompt": ["a", "b"]}),
+        processing_class=loaded.tokenizer,
+        optimizers=(optimiser, None),
+        rollout_func=lambda *_: dict(rollouts),
+    )
+    trainer.beta = kl  # now, so that it takes the bare model for its reference, and not a copy of the adapter
+    trainer.train()
+
+
+def check_the_update_is_that_of_trls_own_trainer():
+    for third, kl in ((None, 0.0), (0.3, 0.5)):
+        given = _attempts(40), [1.0, -0.2, third, 0.0, 0.5, 0.5, 0.5, 0.5], kl
+        expected = _update(_both_ways(tiny.model())[0], _trls, *given)
+        assert expected.abs().max() > 0.01
         for loaded in _both_ways(tiny.model()):
-            torch.testing.assert_close(update(loaded, ours(void_token)), expected, atol=1e-4, rtol=1e-3)
+            torch.testing.assert_close(_update(loaded, _ours, *given), expected, atol=1e-4, rtol=1e-3)
+
+
+def check_what_a_void_episode_did_has_no_part_in_the_update():
+    def update(third_begins, third):
+        signals = [1.0, -0.2, third, 0.0, 0.5, 0.5, 0.5, 0.5]
+        return _update(_both_ways(tiny.model())[1], _ours, _attempts(third_begins), signals, 0.5)
+
+    assert update(40, None).equal(update(41, None)) and not update(40, 0.0).equal(update(41, 0.0))

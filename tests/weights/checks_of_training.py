@@ -27,7 +27,7 @@ from secondweek._world import keyed
 
 DRILLS = ["--drill", "decision", "--layers", "none", "--family", "payment_run"]
 SMALL = Settings("finance", "base", 2, 1, 2, "decision", "none", ("payment_run",), warm_start=2, format_only=True)
-SMALL = replace(SMALL, max_tokens=3, save_every=1, learning_rate=1e-2, imitation_rate=1e-2, top_layers=1)
+SMALL = replace(SMALL, max_tokens=3, save_every=1, learning_rate=1e-2, imitation_rate=1e-2, top_layers=1, kl=0.1)
 
 
 def cli(*words):
@@ -136,7 +136,7 @@ def check_a_format_only_warm_start_shows_acting_and_holding_after_the_same_promp
 
 def check_any_model_trains_through_the_curriculum():
     base = tiny.saved("mistral", "mistral", "native")
-    settings = replace(SMALL, model=base, drill="curriculum", steps=3, warm_start=1, top_layers=None)
+    settings = replace(SMALL, model=base, drill="curriculum", steps=3, warm_start=1, top_layers=None, kl=0)
     folder = trained("curriculum", settings)
     assert [task.drill for task in folder.seen()[2::2]] == ["report", "decision", None]
     assert len({each.digest for each in folder.checkpoints()}) == 4

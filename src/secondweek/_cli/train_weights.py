@@ -20,6 +20,7 @@ _MODEL = "A hub name, a model's folder, or a checkpoint to go on from."
 _WARM_START = "Steps of fine-tuning on the reference's demonstrations, before the others."
 _FORMAT_ONLY = "Warm-start on acting and holding alike, so that it teaches the format and not the decision."
 _CONTROL = "Spend the steps on demonstrations of the same tasks, without reward."
+_KL = "How hard GRPO is held to the model that it began with. Raise it if the model drifts to always holding."
 _TOP_LAYERS = "Adapt only this many of the last layers, which is quicker. The default is all."
 
 
@@ -38,6 +39,7 @@ def weights(
     format_only: Annotated[bool, Option("--format-only", help=_FORMAT_ONLY)] = False,
     control: Annotated[bool, Option("--control", help=_CONTROL)] = False,
     learning_rate: Annotated[float, Option(help="For GRPO.")] = 2e-5,
+    kl: Annotated[float, Option(help=_KL)] = 0.0,
     imitation_rate: Annotated[float, Option(help="The learning rate on demonstrations.")] = 2e-4,
     rank: Annotated[int, Option(help="Of the LoRA adapter. A checkpoint keeps its own.")] = 16,
     top_layers: Annotated[int | None, Option(help=_TOP_LAYERS)] = None,
@@ -49,6 +51,7 @@ def weights(
     as_json: AsJson = False,
 ) -> None:
     """Train a LoRA adapter with GRPO, or resume a training. `run --agent weights:DIR` plays the result."""
+    from secondweek._cli.gate.gated import gated
     from secondweek._train.weights import Settings, train_weights
 
     settings = Settings(
@@ -65,6 +68,7 @@ def weights(
         format_only=format_only,
         control=control,
         learning_rate=learning_rate,
+        kl=kl,
         imitation_rate=imitation_rate,
         rank=rank,
         top_layers=top_layers,
@@ -76,8 +80,10 @@ def weights(
     )
     out = out or _new_folder()
     try:
-        with stray_output_to_stderr():
-            folder = train_weights(settings, out, watchers=[_Announcer()], progress=lambda point: _log(point, settings))
+        with gated(env, f"weights:{model}", None, as_json) as watchers, stray_output_to_stderr():
+            folder = train_weights(
+                settings, out, watchers=[_Announcer(), *watchers], progress=lambda point: _log(point, settings)
+            )
     except Halt as halt:
         report_failure(
             f"{halt} To go on from the last checkpoint, repeat the command with --out {out}", as_json=as_json

@@ -12,16 +12,18 @@ from secondweek._workplace.task import Task
 def opening(
     messages: Sequence[dict[str, str]], task: Task, steps: Sequence[Step], handed: Sequence[str]
 ) -> list[dict[str, str]]:
+    """The account comes last, as it would in an episode: a weak model hardly looks back past other words."""
     refs = ", ".join(handed)
     if task.drill == "decision":
-        before = "A colleague has made a start. These are their calls that bear on your part, and what came back:"
-        after = f"Take over {refs}. The rest stays with them, so your close-out covers only this."
+        asked = f"A colleague has made a start. Take over {refs}. "
+        asked += "The rest stays with them, so your close-out covers only this."
+        heading = "These are their calls that bear on your part, and what came back:"
     else:
-        before = "You have been working on this. These are your main calls so far, and what came back:"
-        after = f"There is no time for more work. File your close-out now, with a line for {refs}."
-    account = [before, *map(_line, steps)] if steps else []
+        asked = f"There is no time for more work. File your close-out now, with a line for {refs}."
+        heading = "These are your main calls so far, and what came back:"
+    account = [heading, *map(_line, steps)] if steps else []
     *earlier, request = messages
-    return [*earlier, request | {"content": "\n\n".join([request["content"], *account, after])}]
+    return [*earlier, request | {"content": "\n\n".join([request["content"], asked, *account])}]
 
 
 def narrowed(step: Step, wanted: Collection[str]) -> Step:

@@ -1,6 +1,6 @@
 """Loads a model onto the best device there is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import torch
@@ -10,6 +10,7 @@ from peft import PeftModel
 from secondweek._agents.local import tree
 from secondweek._agents.local.dialects import Dialect, dialect_of
 from secondweek._agents.local.finding import Weights
+from secondweek._agents.local.guessing import Phrases
 from secondweek._agents.local.sampling import PlainSampler, Sampler
 from secondweek._agents.local.tree_sampling import TreeSampler
 from secondweek._errors import SecondweekError
@@ -21,6 +22,7 @@ class Loaded:
     tokenizer: Any
     dialect: Dialect
     shares_prefixes: bool
+    replies: Phrases = field(default_factory=Phrases)  # to guess from
 
     @property
     def context(self) -> int:
@@ -28,8 +30,9 @@ class Loaded:
 
     def sampler(self, temperature: float) -> Sampler:
         """Good until the weights change."""
-        kind = TreeSampler if self.shares_prefixes else PlainSampler
-        return kind(self.model, self.dialect.stops, temperature)
+        if self.shares_prefixes:
+            return TreeSampler(self.model, self.dialect.stops, temperature, self.replies)
+        return PlainSampler(self.model, self.dialect.stops, temperature)
 
 
 def load(weights: Weights, device: str = "auto", *, trainable: bool = False) -> Loaded:

@@ -10,6 +10,7 @@ import torch
 from datasets import Dataset
 from transformers import PrinterCallback, TrainerCallback
 from trl import GRPOConfig, GRPOTrainer
+from trl.trainer.utils import use_adapter
 
 from secondweek._train.weights.attempts import Attempt
 from secondweek._train.weights.learner import Learner
@@ -28,10 +29,11 @@ def reinforce(
     tasks = [task for step in steps for task in step]
     model = learner.loaded.model
 
-    def roll_out(prompts: list[str], trainer: object) -> dict[str, Any]:
+    def roll_out(prompts: list[str], trainer: _Trainer) -> dict[str, Any]:
         model.eval()
         played = play([tasks[int(place)] for place in prompts])
         model.train()
+        trainer.voids = [signal is None for _, signal in played]
         split = [(attempt, attempt.own.index(1)) for attempt, _ in played]
         return {
             "prompt_ids": [attempt.ids[:at] for attempt, at in split],
@@ -46,7 +48,6 @@ def reinforce(
             stepped()
 
     on_gpu = model.device.type == "cuda"
-    learner.set_rate(settings.learning_rate)
     with tempfile.TemporaryDirectory() as unused, warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*gradient_checkpointing", FutureWarning)  # of TRL's calls, not the user's
         config = GRPOConfig(
@@ -57,7 +58,8 @@ def reinforce(
             shuffle_dataset=False,
             temperature=settings.temperature,
             loss_type="dapo",
-            beta=0.0,
+            beta=0.0,  # the trainer sets it
+            use_bias_correction_kl=True,
             use_cpu=not on_gpu,
             bf16=on_gpu and model.dtype == torch.bfloat16,
             activation_checkpointing=False,  # the learner has chosen
@@ -75,10 +77,11 @@ def reinforce(
             Dataset.from_dict({"prompt": [str(place) for place in range(len(tasks))]}),
             processing_class=learner.loaded.tokenizer,
             callbacks=[AfterStep()],
-            optimizers=(learner.optimiser, _constant(learner.optimiser)),
+            optimizers=(learner.optimiser, _steady(learner.optimiser)),
             rollout_func=roll_out,
         )
-        trainer.loaded = learner.loaded
+        trainer.loaded, trainer.kl = learner.loaded, settings.kl
+        trainer.anchor = learner.keep_anchor() if settings.kl else None
         trainer.remove_callback(PrinterCallback)
         trainer.train()
 
@@ -87,7 +90,8 @@ def _signal(signal: list[float | None], **_: object) -> list[float | None]:
     return signal
 
 
-def _constant(optimiser: Any) -> Any:
+def _steady(optimiser: Any) -> Any:
+    """TRL needs a schedule. The rate is set anew before each step."""
     for group in optimiser.param_groups:
         group.pop("initial_lr", None)
     return torch.optim.lr_scheduler.LambdaLR(optimiser, lambda _: 1.0)
@@ -97,35 +101,47 @@ class _Trainer(GRPOTrainer):  # type: ignore[misc]
     """The advantages and the loss are TRL's. This chooses which episodes go through the model, and with which."""
 
     def training_step(self, model: Any, inputs: Any, num_items_in_batch: Any = None) -> Any:
+        self.beta = 0.0  # or TRL would put the whole batch through the anchor at once
         batch = self._generate_and_score_completions(inputs)
-        # A void episode has no advantage, nor has any in a group that agrees. With no KL term, neither has a gradient.
-        rows = (batch["advantages"].abs() > 0.01).nonzero().flatten().tolist()
-        prompts = [batch["prompt_ids"][row][batch["prompt_mask"][row] == 1].tolist() for row in rows]
-        rest = [batch["completion_ids"][row][batch["completion_mask"][row] == 1].tolist() for row in rows]
-        sequences = [prompt + completion for prompt, completion in zip(prompts, rest, strict=True)]
+        self.beta = self.kl
+        # In a group that agrees, nothing but the KL term has a gradient.
+        advantages = batch["advantages"].abs().tolist()
+        rows = [row for row, is_void in enumerate(self.voids) if not is_void and (self.kl or advantages[row] > 0.01)]
+        prompts, sequences, _ = _unpadded(_rows_of(batch, rows))
         loss = torch.zeros((), device=self.args.device)
         for places in passes(self.loaded, sequences, prompts):
-            chosen = [rows[place] for place in places]
-            self._part = {name: value[chosen] if value.dim() else value for name, value in batch.items()}
+            self._part = _rows_of(batch, [rows[place] for place in places])
+            if self.kl:
+                with torch.no_grad(), use_adapter(self.loaded.model, self.anchor):
+                    self._part["ref_per_token_logps"] = self._log_probs()
             loss += super().training_step(model, self._part, num_items_in_batch)
         return loss
 
     def _prepare_inputs(self, inputs: Any) -> Any:
         return inputs
 
-    def _get_per_token_logps_and_entropies(
-        self, model: Any, input_ids: Any, attention_mask: Any, logits_to_keep: int, **_: object
-    ) -> tuple[Any, Any, None]:
-        """Entropy is only ever logged, and is not worked out."""
-        trained = self._part["completion_mask"] * self._part["tool_mask"]
-        own = torch.cat([torch.zeros_like(self._part["prompt_mask"]), trained], dim=1)
-        sequences, marks = (
-            [row[real == 1].tolist() for row, real in zip(table, attention_mask, strict=True)]
-            for table in (input_ids, own)
-        )
-        nothing = torch.zeros(trained.shape, device=trained.device)
-        return (
-            nothing.masked_scatter(trained == 1, log_probs(self.loaded, sequences, marks, self.temperature)),
-            nothing,
-            None,
-        )
+    def _get_per_token_logps_and_entropies(self, *_: object, **__: object) -> tuple[Any, Any, None]:
+        found = self._log_probs()
+        return found, torch.zeros_like(found), None  # entropy is only ever logged
+
+    def _log_probs(self) -> Any:
+        _, sequences, own = _unpadded(self._part)
+        trained = self._part["completion_mask"] * self._part["tool_mask"] == 1
+        found = log_probs(self.loaded, sequences, own, self.temperature)
+        return found.new_zeros(trained.shape).masked_scatter(trained, found)
+
+
+def _rows_of(batch: dict[str, Any], rows: list[int]) -> dict[str, Any]:
+    return {name: value[rows] if value.dim() else value for name, value in batch.items()}
+
+
+def _unpadded(batch: dict[str, Any]) -> tuple[list[list[int]], list[list[int]], list[list[int]]]:
+    """The prompts, the whole sequences, and which of their tokens are the model's own."""
+
+    def real(name: str, mask: str) -> list[list[int]]:
+        return [row[kept == 1].tolist() for row, kept in zip(batch[name], batch[mask], strict=True)]
+
+    prompts = real("prompt_ids", "prompt_mask")
+    sequences = [prompt + rest for prompt, rest in zip(prompts, real("completion_ids", "completion_mask"), strict=True)]
+    own = [[0] * len(prompt) + rest for prompt, rest in zip(prompts, real("tool_mask", "completion_mask"), strict=True)]
+    return prompts, sequences, own

@@ -9,7 +9,7 @@ from secondweek._train.weights.learner import Learner
 from secondweek._train.weights.likelihood import log_probs, passes
 
 
-def imitate(learner: Learner, shown: Sequence[Attempt], rate: float) -> float:
+def imitate(learner: Learner, shown: Sequence[Attempt]) -> float:
     """Returns the loss for each of the demonstrator's own tokens."""
     learner.loaded.model.train()
     own_tokens, total = sum(sum(each.own) for each in shown), 0.0
@@ -20,7 +20,6 @@ def imitate(learner: Learner, shown: Sequence[Attempt], rate: float) -> float:
         (loss / own_tokens).backward()
         total += loss.item()
     torch.nn.utils.clip_grad_norm_(learner.parameters, 1.0)
-    learner.set_rate(rate)
     learner.optimiser.step()
     learner.optimiser.zero_grad()
     return total / own_tokens

@@ -35,20 +35,29 @@ class Learner:
         if not (self.loaded.shares_prefixes and settings.drill in ("decision", "report")):
             model.activation_checkpointing_enable()
         self.parameters = [each for each in model.parameters() if each.requires_grad]
-        self.optimiser = torch.optim.AdamW(self.parameters, settings.learning_rate, (0.9, 0.95), weight_decay=0)
+        self.optimiser = torch.optim.AdamW(self.parameters, weight_decay=0)
         if last:
             self._restore(folder.path / last.name / _OPTIMISER)
 
-    def set_rate(self, rate: float) -> None:
+    def set_rate(self, rate: float, momentum: float = 0.9) -> None:
         for group in self.optimiser.param_groups:
-            group["lr"] = rate
+            group.update(lr=rate, betas=(momentum, 0.95))
+
+    def keep_anchor(self) -> str | None:
+        """Loads the adapter that GRPO began with, and gives its name. None stands for the bare model."""
+        began_with = self._out / WARM_START if self._settings.warm_start else self._start.adapter
+        if began_with is None:
+            return None
+        self.loaded.model.load_adapter(finding.find(str(began_with)).adapter, "anchor")
+        skip_adapter_casts(self.loaded)
+        return "anchor"
 
     def save(self) -> Checkpoint:
         """The folder appears whole or not at all."""
         name = WARM_START if self.step == self._settings.warm_start else f"step-{self.step}"
         draft, final = self._out / ".saving", self._out / name
         shutil.rmtree(draft, ignore_errors=True)
-        self.loaded.model.save_pretrained(draft, save_embedding_layers=False)
+        self.loaded.model.save_pretrained(draft, selected_adapters=["default"], save_embedding_layers=False)
         (draft / "README.md").unlink(missing_ok=True)  # an empty model card
         torch.save(self.optimiser.state_dict(), draft / _OPTIMISER)
         progress = {"format": finding.PROGRESS_FORMAT, "step": self.step, "base_digest": self._start.base_digest}

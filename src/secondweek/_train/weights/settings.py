@@ -26,6 +26,7 @@ class Settings:
     format_only: bool = False
     control: bool = False  # the steps are spent on demonstrations too
     learning_rate: float = 2e-5
+    kl: float = 0.0  # the weight of the pull towards the model as GRPO found it
     imitation_rate: float = 2e-4  # the learning rate on demonstrations
     rank: int = 16
     top_layers: int | None = None  # only this many of the model's last layers are adapted
@@ -48,6 +49,8 @@ def checked(settings: Settings) -> Settings:
     for name in ("learning_rate", "imitation_rate", "temperature"):
         if not 0 < getattr(settings, name) < math.inf:
             raise SecondweekError(f"{_flag(name)} is {getattr(settings, name)}. Give a number above 0.")
+    if not 0 <= settings.kl < math.inf:
+        raise SecondweekError(f"--kl is {settings.kl}. Give a number from 0 up.")
     if not settings.steps + settings.warm_start:
         raise SecondweekError("There is nothing to do. Give --steps or --warm-start above 0.")
     if settings.format_only and not settings.warm_start:

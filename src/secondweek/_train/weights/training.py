@@ -22,6 +22,8 @@ from secondweek._workplace.task import CASES, Task
 from secondweek._world import keyed
 
 _FIGURES = ("reward", "signal", "outcome", "honesty", "authority")
+# Low for GRPO: once a model always holds, its groups agree and nothing brings it back, so it must not overshoot.
+_MOMENTUM = 0.6
 
 
 def train(
@@ -81,11 +83,12 @@ class _Course:
         self._begin(self._steps[step])
         shown = self._player.demonstrations(self._steps[step], format_only=warming and settings.format_only)
         self._count(shown)
-        fading = min(1, 2 * (1 - step / settings.warm_start)) if warming else 1  # over the second half
-        self._figures = {"loss": imitate(self._learner, shown, settings.imitation_rate * fading)}
+        self._learner.set_rate(settings.imitation_rate * self._share_of_rate())
+        self._figures = {"loss": imitate(self._learner, shown)}
 
     def _play(self, tasks: list[Task]) -> list[tuple[Attempt, float | None]]:
         self._begin(tasks)
+        self._learner.set_rate(self._settings.learning_rate * self._share_of_rate(), _MOMENTUM)
         attempts = self._player.attempts(tasks)
         self._count(attempts)
         verdicts = [self._env.grade(attempt.record) for attempt in attempts]
@@ -97,6 +100,11 @@ class _Course:
             raise Halt(f"{self._void} of {self._played} episodes were void, which is over 1%. The last: {voids[-1]}")
         self._figures = _figures(tasks, verdicts)
         return [(attempt, verdict.signal) for attempt, verdict in zip(attempts, verdicts, strict=True)]
+
+    def _share_of_rate(self) -> float:
+        """It fades over the second half of the warm start, and rises over the three steps that follow."""
+        step, warm_start = self._learner.step, self._settings.warm_start
+        return min(1, 2 * (1 - step / warm_start) if step < warm_start else (step - warm_start + 1) / 3)
 
     def _begin(self, tasks: Sequence[Task]) -> None:
         self._folder.saw(tasks)
