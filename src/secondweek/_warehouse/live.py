@@ -12,7 +12,7 @@ from sqlglot import exp
 from sqlglot.optimizer.scope import traverse_scope
 
 from secondweek._envs.warehouse.causes import Answer
-from secondweek._envs.warehouse.data.extract import MOST_ROWS, Result
+from secondweek._envs.warehouse.data.querying import MOST_ROWS, Result
 from secondweek._envs.warehouse.figures import quoted
 from secondweek._envs.warehouse.model import Model
 from secondweek._errors import SecondweekError

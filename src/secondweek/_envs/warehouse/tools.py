@@ -12,7 +12,7 @@ from secondweek.authoring import Date, Desk, Invalid, Refused, Row, World, tool
 
 from .causes import UNSETTLED, Cause
 from .citing import is_written_in, places_of
-from .data.extract import Result
+from .data.querying import Result
 from .model import Model, Table
 
 LONGEST_RESULT = 12_000

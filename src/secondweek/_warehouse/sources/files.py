@@ -31,9 +31,9 @@ def read_parquet(catalogue: Catalogue, name: str, files: Sequence[Path]) -> None
     types = {row[0]: row[1] for row in catalogue.db.execute(f"DESCRIBE {sql}").fetchall()}
     table = catalogue.find(name) or catalogue.declare(Declared(name, types))
     table.types = types
-    catalogue.use_query(table, sql, copy=False)
+    # A path that had to be escaped cannot be put on the list of those that queries may open.
+    catalogue.use_query(table, sql, copy=any(re.search(r"[*?\[]", str(file.resolve())) for file in files))
     catalogue.files += [file.resolve() for file in files]
-    catalogue.files += [Path(_pattern(file)[1:-1]) for file in files if re.search(r"[*?\[]", str(file.resolve()))]
 
 
 def ddl_in(file: Path) -> str | None:

@@ -141,7 +141,7 @@ def _in_one_segment(probe: Probe) -> Conclusion | None:
 
 
 def is_leap(one: Shift, of_single_amounts: float) -> bool:
-    """A small account can jump a hundredfold for real. So its past must be steady, or the table have nothing like it."""
+    """A small account can jump a hundredfold for real. So its past must be steady, or the leap unheard of."""
     if abs(one.size) >= math.log(20):
         return one.strength >= 10 or (one.strength >= 3 and abs(one.size) >= 3 * of_single_amounts)
     return abs(one.size) >= LEAP and one.strength >= 10 and one.rows >= 10

@@ -169,9 +169,9 @@ class Probe:
         """The period's value, and that of the most ordinary period before it."""
         what = "average" if what == "total" and self.figure.aggregate == "avg" else what
         name = f"{what} {self.figure.measure}" if what != "rows" and self.figure.measure else "rows"
-        known = [period for period in self.history if series[period].has_amounts]
+        known = [period for period in reversed(self.history) if series[period].has_amounts]
         usual = median(getattr(series[period], what) for period in known) if known else 0
-        ordinary = sorted(known[::-1], key=lambda period: abs(getattr(series[period], what) - usual))[:1]
+        ordinary = sorted(known, key=lambda period: abs(getattr(series[period], what) - usual))[:1]
         return tuple(
             Citation(f"{name}{of and f' for {of}'}, {period}", getattr(series[period], what), series.ref)
             for period in (self.period, *ordinary)

@@ -83,7 +83,7 @@ def _predecessor(probe: Probe, field: Field, new: str, days: Period) -> Rename |
 
 
 def _likeness(one: str, other: str) -> float:
-    """Of spelling, or of a name and its initials. Names that differ by a number, such as two model years, are different things."""
+    """Of spelling, or of a name and its initials. Names that differ by a number, such as a year, are unalike."""
     if re.findall(r"\d+", one) != re.findall(r"\d+", other):
         return 0.0
     short, long = sorted((re.findall(r"[^\W_]+", name.casefold()) for name in (one, other)), key=len)
