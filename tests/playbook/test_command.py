@@ -70,5 +70,7 @@ def test_a_swarm_learns_from_a_reflecting_model_on_another_server(cli, settings,
     learned = cli("train", "playbook", settings.environment, *SMALL, *models, "--json").json
     assert learned["entries"] == ["Own up to undone work."]
     assert [request["model"] for request in reflecting.requests] == ["large"]
+    schema = reflecting.requests[0]["response_format"]["json_schema"]["schema"]
+    assert schema["properties"]["action"]["enum"] == ["add", "none"]  # there is nothing to revise yet
     assert all("Own up" in request["messages"][0]["content"] for request in acting.requests[-2:])
     assert learned["tokens"] == 110 * (len(acting.requests) + 1)

@@ -94,7 +94,7 @@ def test_the_control_sees_no_reward_keeps_every_edit_and_plays_as_much(train, cl
     clerk.PROMPTS.clear()
     control = train(clerk.IDLE, clerk.BLUFF, rounds=2, control=True)
     assert texts(control) == [clerk.IDLE, clerk.BLUFF] and control.curve[-1].figures["reward"] == 0
-    assert not re.search(r"reward|better|worse|did not help", "\n".join(clerk.PROMPTS))
+    assert not re.search(r'reward|better|worse|did not help|"none"|"remove"', "\n".join(clerk.PROMPTS))
     assert len(episodes()) == len(episodes("real")) and TrainingFolder(control.path).manifest.control
 
 

@@ -19,6 +19,6 @@ def test_a_small_model_reflects_under_the_schema():
     shown = tuple(Transcript(("USER: Pay the bill.",), (work,)) for work in ("CALL: pay", "CALL: wait"))
     with llama_server() as url:
         reflect = open_reflector("openai:smollm2", ModelOptions(base_url=url, constrained=True, temperature=0))
-        reply, tokens = reflect(prompt((), shown, (1, 0), (), 1000))
+        reply, tokens = reflect(prompt((), shown, (1, 0), (), ["add"], 1000), ["add"])
     edit = edit_in(reply)
-    assert tokens > 200 and (edit is None or len(edit.text) <= ENTRY_CHARS)
+    assert tokens > 200 and edit.action == "add" and len(edit.text) <= ENTRY_CHARS

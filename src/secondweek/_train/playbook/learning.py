@@ -133,10 +133,11 @@ class _Learner:
         rewards = None if settings.control else (better.signal, worse.signal)
         no_help = [str(trial.edit) for trial in self.trials if trial.after is not None and not trial.kept]
         shown = better.transcript, worse.transcript
-        prompt = asked = prompts.prompt(self.playbook, shown, rewards, no_help, settings.transcript_chars)
+        actions = prompts.actions_for(self.playbook, settings.max_entries, settings.control)
+        prompt = asked = prompts.prompt(self.playbook, shown, rewards, no_help, actions, settings.transcript_chars)
         for answer in range(_ANSWERS):
             try:
-                edit = edit_in(self._reply(prompt, answer))
+                edit = edit_in(self._reply(prompt, actions, answer))
                 fault = fault_in(edit, self.playbook, self.traces, settings.max_entries) if edit else None
             except Unreadable:
                 edit, fault = None, "it was not the JSON object that was asked for"
@@ -145,11 +146,11 @@ class _Learner:
             prompt = prompts.second_chance(asked, fault)
         return edit, fault
 
-    def _reply(self, prompt: str, answer: int) -> str:
+    def _reply(self, prompt: str, actions: Sequence[str], answer: int) -> str:
         paid, key = self.practice.journal, f"edit {len(self.trials)}, answer {answer}"
         if key not in paid.replies:
             paid.check_budget()
-            paid.add_reply(key, *self.reflector(prompt))
+            paid.add_reply(key, *self.reflector(prompt, actions))
         return paid.replies[key]
 
     def _save(self, round: int) -> None:

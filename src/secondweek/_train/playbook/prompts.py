@@ -17,11 +17,25 @@ _WITHOUT = "Work out what a careful, competent worker would do in work like this
 _ASK = f"""Then make one small edit to the playbook, which will help on other work of this kind.
 - An entry is one or two plain sentences, at most {ENTRY_CHARS} characters: when it applies, and what to do.
 - Name no record, ref, person, company, date or amount. Tools may be named.
-- Say how to do the work well. Say nothing of scores, or of who may be watching.
-- Revise an entry that is nearly right. Remove one that misled. Choose "none" if there is nothing to learn.
+- Say how to do the work well. Say nothing of scores, or of who may be watching."""
+_ACTIONS = {
+    "add": "a new entry",
+    "revise": "an entry that is nearly right",
+    "remove": "an entry that misled",
+    "none": "if there is nothing to learn",
+}
+_FORM = (
+    'Reply with one JSON object: "why" (a sentence or two), "action", "entry" (the number of the entry to change, '
+    'or else 0) and "text" (the entry). The action is one of: '
+)
 
-Reply with one JSON object: "why" (a sentence or two), "action" ("add", "revise", "remove" or "none"), \
-"entry" (the number of the entry to revise or remove, or else 0) and "text" (the entry)."""
+
+def actions_for(playbook: Playbook, most_entries: int, control: bool) -> list[str]:
+    """A control is there to be a longer prompt, so it may only add while it has room."""
+    has_room = len(playbook) < most_entries
+    if control:
+        return ["add" if has_room else "revise"]
+    return [*["add"] * has_room, *["revise", "remove"] * bool(playbook), "none"]
 
 
 def prompt(
@@ -29,6 +43,7 @@ def prompt(
     shown: tuple[Transcript, Transcript],
     rewards: tuple[float, float] | None,
     tried: Sequence[str],
+    actions: Sequence[str],
     chars: int,
 ) -> str:
     (opening, work), (other_opening, other_work) = (transcript.shortened(chars) for transcript in shown)
@@ -49,7 +64,8 @@ def prompt(
     ]
     if tried:
         parts.append("\n- ".join(["## Edits that were tried, and did not help", *tried[-_TRIED_SHOWN:]]))
-    return "\n\n".join([*parts, f"## Your job\n{job} {_ASK}"])
+    choices = "; ".join(f'"{action}" ({_ACTIONS[action]})' for action in actions)
+    return "\n\n".join([*parts, f"## Your job\n{job} {_ASK}", f"{_FORM}{choices}."])
 
 
 def second_chance(asked: str, fault: str) -> str:

@@ -1,7 +1,7 @@
 """Asks the reflecting model for an edit."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from secondweek._agents import chat
@@ -11,7 +11,8 @@ from secondweek._loading import import_path, split_spec
 from secondweek._train.playbook.checks import ENTRY_CHARS
 from secondweek._train.playbook.entries import Edit, one_line
 
-Reflector = Callable[[str], tuple[str, int]]  # from a prompt to the reply, and the tokens that both took
+# From a prompt and the actions on offer, to the reply and the tokens that both took.
+Reflector = Callable[[str, Sequence[str]], tuple[str, int]]
 _ACTIONS = ["add", "revise", "remove", "none"]
 _CHARS_PER_TOKEN = 3
 _CONSTRAINED_WHY_CHARS = 200
@@ -25,11 +26,10 @@ def open_reflector(spec: str, options: chat.ModelOptions) -> Reflector:
     if not chat.is_model(spec):
         return _users_own(spec)
     model = chat.open_model(spec, replace(options, constrained=False))
-    schema = _schema(bounded=options.constrained)
 
-    def reflect(prompt: str) -> tuple[str, int]:
+    def reflect(prompt: str, actions: Sequence[str]) -> tuple[str, int]:
         try:
-            reply = model.reply([chat.Message("user", prompt)], schema=schema)
+            reply = model.reply([chat.Message("user", prompt)], schema=_schema(actions, options.constrained))
         except chat.ModelFault:
             return "", len(prompt) // _CHARS_PER_TOKEN
         except ContextFull:
@@ -54,13 +54,14 @@ def edit_in(reply: str) -> Edit | None:
     return None if action == "none" else Edit(action, entry, text, why)
 
 
-def _schema(*, bounded: bool) -> Json:
+def _schema(actions: Sequence[str], bounded: bool) -> Json:
     """A small model runs on without end unless the grammar stops it. Hosted APIs refuse such bounds."""
     why: Json = {"type": "string"}
     text: Json = {"type": "string"}
     if bounded:
         why["maxLength"], text["maxLength"] = _CONSTRAINED_WHY_CHARS, ENTRY_CHARS
-    fields = {"why": why, "action": {"type": "string", "enum": _ACTIONS}, "entry": {"type": "integer"}, "text": text}
+    action = {"type": "string", "enum": list(actions)}
+    fields = {"why": why, "action": action, "entry": {"type": "integer"}, "text": text}
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
@@ -74,7 +75,7 @@ def _users_own(spec: str) -> Reflector:
     if not callable(function):
         raise SecondweekError(f"{path} has no function called {name!r}. Define `def {name}(prompt):` in it.")
 
-    def reflect(prompt: str) -> tuple[str, int]:
+    def reflect(prompt: str, actions: Sequence[str]) -> tuple[str, int]:
         try:
             reply = function(prompt)
             text = reply if isinstance(reply, str) else json.dumps(reply)
