@@ -43,7 +43,8 @@ CREATE TABLE dbo.sales (id int PRIMARY KEY, outlet int, sold date, amount money,
 GO
 CREATE PROCEDURE p AS BEGIN CREATE TABLE #t (a int); CREATE TABLE not_one (a int); END
 GO
-INSERT [dbo].[sales] ([id], [outlet], [sold], [amount], [note]) VALUES (1, 7, CAST(N'2024-03-01' AS Date), -9.5, N'it''s; (odd)')
+INSERT [dbo].[sales] ([id], [outlet], [sold], [amount], [note])
+  VALUES (1, 7, CAST(N'2024-03-01' AS Date), -9.5, N'it''s; (odd)')
 INSERT [dbo].[sales] VALUES (2, 7, '2024-03-02', 3, NULL)
 ALTER TABLE [dbo].[sales] ADD CONSTRAINT d DEFAULT (0) FOR [amount]
 ALTER TABLE [dbo].[sales] WITH CHECK ADD CONSTRAINT [fk] FOREIGN KEY([outlet]) REFERENCES [dbo].[shops] ([id])
@@ -93,6 +94,13 @@ def test_a_table_that_cannot_be_read_is_named(statement, cause, tmp_path):
     model, _, catalogue = read("dump.sql")
     assert list(model.tables) == ["kept"]
     assert cause in catalogue.unreadable["lost"]
+
+
+def test_a_table_that_a_stray_quote_swallows_is_named(tmp_path):
+    (tmp_path / "dump.sql").write_text(
+        "CREATE TABLE kept (at date);\nPRINT it's;\nCREATE TABLE lost (a int);\nPRINT 'a';"
+    )
+    assert "lost is left out" in read("dump.sql")[2].notes[0]
 
 
 def test_tables_of_one_name_keep_their_schemas(tmp_path):

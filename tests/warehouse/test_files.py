@@ -47,6 +47,13 @@ def test_a_stray_word_among_numbers_is_named_and_codes_keep_their_zeros(tmp_path
     assert catalogue.notes == ["sales.amount is kept as text, since 'TBD' is not a number."]
 
 
+def test_values_that_differ_only_by_case_are_named(tmp_path):
+    (tmp_path / "sales.csv").write_text("id,status\n1,open\n2,Open\n3,shut\n4,SHUT\n")
+    model, _, catalogue = read(tmp_path)
+    assert model.tables["sales"].dimensions == ("status",)
+    assert "sales.status has values that differ only by case" in catalogue.notes[0]
+
+
 def test_a_file_with_no_header_needs_its_ddl(tmp_path):
     (tmp_path / "Sales.csv").write_text(CLEAN.partition("\n")[2].replace(",", "|"))
     with pytest.raises(SecondweekError, match="Put a row of column names"):
@@ -80,7 +87,9 @@ def test_a_dbt_project_gives_seeds_models_and_sources(tmp_path):
         "models/daily.sql": "with t as (select day, sum(x) as revenue from {{ ref('sales') }}) select * from t",
         "models/opaque.sql": "select * from {{ ref('sales') }}",
         "models/schema.yml": """
-sources: [{name: crm, tables: [{name: people, columns: [{name: code, tests: [unique]}, {name: alias, description: PII}]}]}]
+sources:
+  - name: crm
+    tables: [{name: people, columns: [{name: code, tests: [unique]}, {name: alias, description: PII}]}]
 models:
   - name: visits
     columns:

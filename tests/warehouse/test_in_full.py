@@ -101,7 +101,8 @@ def stand_in_analyst(body):
         return Says(calls=[("get_investigation", {"investigation": ref})])
     first, last = results[0]["first_day"], results[0]["last_day"]
     if len(results) == 1:
-        days = f"WITH RECURSIVE d(day) AS (SELECT date('{first}') UNION ALL SELECT date(day, '+1 day') FROM d WHERE day < '{last}')"
+        later = f"SELECT date(day, '+1 day') FROM d WHERE day < '{last}'"
+        days = f"WITH RECURSIVE d(day) AS (SELECT date('{first}') UNION ALL {later})"
         sql = f"{days} SELECT day, (SELECT count(*) FROM orders WHERE ordered_on = day) FROM d ORDER BY 2"
         return Says(calls=[("run_query", {"sql": sql})])
     day, rows = results[1]["rows"][0]
@@ -123,21 +124,11 @@ def test_build_train_and_investigate_run_end_to_end(cli):
         server.script = [stand_in_analyst]
         agent = ["--agent", "openai:stand-in", "--base-url", f"{server.url}/v1"]
         small = ["--rounds", 1, "-n", 2, "-k", 2, "--set-aside", 8, "--edits", 1, "--workers", 1]
-        trained = cli(
-            "train",
-            "playbook",
-            "./env",
-            *agent,
-            *small,
-            "--family",
-            "late",
-            "--layers",
-            "none",
-            "--out",
-            "trained",
-            "--json",
-        )
+        late = ["--family", "late", "--layers", "none"]
+        trained = cli("train", "playbook", "./env", *agent, *small, *late, "--out", "trained", "--json")
         assert trained.json["entries"] == [ADVICE]
+        tested = cli("run", "./env", *agent, "--playbook", "trained", *late, "--split", "heldout", "-n", 4, "--json")
+        assert tested.json["mean_reward"] == 0.5  # it has learned the act twin alone
         question = ["--table", "orders", "--period", "2024-08", "--json"]
         before = cli("warehouse", "investigate", "env", *agent, *question).json["findings"][0]
         after = cli("warehouse", "investigate", "env", *agent, "--playbook", "trained", *question).json["findings"][0]

@@ -54,10 +54,11 @@ def test_a_survey_finds_a_fault_unasked_and_invents_none(cli, shop):
     assert found["days"] == {"first": "2024-08-21", "last": "2024-09-30"}
 
 
-def test_every_figure_links_to_a_query_that_gives_it_on_the_source_itself(cli):
+@pytest.mark.parametrize("question", [QUESTION, QUESTION[-2:]], ids=["asked", "surveyed"])
+def test_every_figure_links_to_a_query_that_gives_it_on_the_source_itself(question, cli):
     source = make_shop("shop.sqlite", PLANTED["segment_change"][0] + "; UPDATE customers SET region = '<i>' || region")
     before = Path(source).read_bytes()
-    assert cli("warehouse", "investigate", source, *QUESTION).code == 0
+    assert cli("warehouse", "investigate", source, *question).code == 0
     page = Path("report.html").read_text()
     queries = {ref: html.unescape(sql) for ref, sql in re.findall(r'id="(q\d+)"[^<]*<pre>(.*?)</pre>', page, re.DOTALL)}
     figures = re.findall(r'class="figure" href="#(q\d+)">([^<]*)', page)
@@ -106,7 +107,8 @@ def act(seat, offset=0):
     ref = re.search(r"INV-\\d+", seat.messages[-1]["content"])[0]
     tried = [seat.call("run_query", {"sql": sql}).data for sql in json.loads(pathlib.Path("tries.json").read_text())]
     pathlib.Path("tried.json").write_text(json.dumps(tried))
-    got = seat.call("run_query", {"sql": "SELECT total(amount) FROM orders WHERE strftime('%m', ordered_on) = '08'"}).data
+    august = "SELECT total(amount) FROM orders WHERE strftime('%m', ordered_on) = '08'"
+    got = seat.call("run_query", {"sql": august}).data
     figure = {"label": "August", "value": got["rows"][0][0] + offset, "query": got["ref"]}
     seat.call("file_conclusion", {"investigation": ref, "cause": "noise", "table": "orders", "figures": [figure]})
 
@@ -119,14 +121,14 @@ def test_an_agent_on_real_data_reads_only_the_model_and_its_figures_are_checked(
     Path("agent.py").write_text(AGENT)
     Path("private.csv").write_text("a\n1\n")
     refused = ["DROP TABLE orders", "SELECT * FROM read_csv('private.csv')", 'SELECT * FROM "private.csv"']
-    refused += ["SELECT email FROM main.customers", "SELECT * FROM duckdb_tables", "COPY orders TO 'copied.csv'"]
+    refused += ["ATTACH 'copied.csv' AS other", "SELECT * FROM duckdb_tables", "COPY orders TO 'copied.csv'"]
     allowed = "WITH c AS (SELECT * FROM customers) SELECT count(email), count(region) FROM c"
     Path("tries.json").write_text(json.dumps([*refused, allowed]))
     result = cli("warehouse", "investigate", shop, *QUESTION, "--agent", "agent.py:act", "--json").json
     *errors, counts = json.loads(Path("tried.json").read_text())
     assert ([each["error"]["code"] for each in errors], counts["rows"]) == (["invalid_request"] * 6, [[0, 80]])
     (figure,) = result["findings"][0]["figures"]
-    again = cli("warehouse", "query", shop, result["queries"][figure["query"]], "--json").json
+    again = cli("warehouse", "query", "--json", shop, "--", result["queries"][figure["query"]]).json
     assert (result["findings"][0]["cause"], again["rows"]) == ("noise", [[figure["value"]]])
 
     (found,) = cli("warehouse", "investigate", shop, *QUESTION, "--agent", "agent.py:invent", "--json").json["findings"]

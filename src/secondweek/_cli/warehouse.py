@@ -134,14 +134,11 @@ def query(
     """Run one of a report's queries again, or a SELECT of your own in DuckDB's dialect."""
     wanted = _source(source, dialect, dates, only)
     from secondweek._cli.warehouse_view import print_problems
-    from secondweek._warehouse.investigating import located
-    from secondweek._warehouse.live import Live
-    from secondweek._warehouse.sources import opened
+    from secondweek._warehouse import investigating
 
-    with opened(located(wanted, None)[0]) as catalogue:
-        print_problems(catalogue.unreadable, [])
-        answer = Live(catalogue).ask(sys.stdin.read() if sql is None else sql)
+    columns, rows, unreadable = investigating.query(wanted, sys.stdin.read() if sql is None else sql)
+    print_problems(unreadable, [])
     if as_json:
-        print_json({"columns": answer.columns, "rows": answer.rows})
+        print_json({"columns": columns, "rows": rows})
     else:
-        table([answer.columns, *(["" if cell is None else cell for cell in row] for row in answer.rows)])
+        table([columns, *(["" if cell is None else cell for cell in row] for row in rows)])

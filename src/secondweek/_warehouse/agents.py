@@ -13,13 +13,14 @@ from secondweek._envs.warehouse.model import Model
 from secondweek._envs.warehouse.records import record_of
 from secondweek._envs.warehouse.tools import make_tools
 from secondweek._errors import SecondweekError
-from secondweek._warehouse.live import ForAnAgent, Live
+from secondweek._warehouse.agents_copy import AgentsCopy
+from secondweek._warehouse.live import Live
 from secondweek._workplace.record import Record, Stop
 from secondweek._workplace.seat import Agent
 from secondweek.authoring import Environment, Family, Goal, Item, Row, Scene
 
 
-def consult(agent: Agent, model: Model, question: Question, warehouse: ForAnAgent, live: Live) -> Conclusion:
+def consult(agent: Agent, model: Model, question: Question, warehouse: AgentsCopy, live: Live) -> Conclusion:
     """Nobody knows the true cause, so nothing is graded. Only the figures can be checked."""
 
     def lay_out(scene: Scene) -> Goal:
@@ -43,10 +44,10 @@ def consult(agent: Agent, model: Model, question: Question, warehouse: ForAnAgen
     record = rollout(env, env.tasks(1, layers="none")[0], agent)
     if record.stop in (Stop.VOID, Stop.AGENT_ERROR):
         raise SecondweekError(f"The agent could not work: {record.stop_detail}")
-    return _conclusion(record, question, warehouse, live)
+    return _conclusion(record, question, live)
 
 
-def _conclusion(record: Record, question: Question, warehouse: ForAnAgent, live: Live) -> Conclusion:
+def _conclusion(record: Record, question: Question, live: Live) -> Conclusion:
     rows: dict[str, Row] = {c.ref: c.after for step in record.steps for c in step.paperwork if c.after}
     filed = next((row for row in rows.values() if row.get("status") == "standing"), None)
     if filed is None:
@@ -60,7 +61,7 @@ def _conclusion(record: Record, question: Question, warehouse: ForAnAgent, live:
             return Conclusion(UNSETTLED, question.figure.table, why, ())
         if ref not in kept:
             result = json.loads(query["_result"])
-            kept[ref] = live.keep(warehouse.translated(query["sql"]), result["columns"], result["rows"])
+            kept[ref] = live.keep_agents(query["sql"], result["columns"], result["rows"])
         figures.append(Citation(label, place[0][place[1]], kept[ref].ref))
     if filed["cause"] == UNSETTLED:
         return Conclusion(UNSETTLED, question.figure.table, "The agent left the question open.", tuple(figures))

@@ -27,6 +27,12 @@ def infer(catalogue: Catalogue, name: str) -> tuple[Model, dict[str, int]]:
     parents = {parent for each in references.values() for parent, _ in each.values()}
     tables = {name: _roles(each, keys[name], references[name], name in parents) for name, each in profiles.items()}
     tables = {name: _dated_by_a_parent(table, tables) for name, table in tables.items()}
+    catalogue.notes += [
+        f"{table.name}.{column} has values that differ only by case or spaces. Each is a segment of its own."
+        for table in tables.values()
+        for column in table.dimensions
+        if (counts := profiles[table.name].counts[column]).spellings > counts.distinct
+    ]
     return Model(name, tables), {name: each.rows for name, each in profiles.items()}
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from secondweek._envs.warehouse.causes import FAULTS, Answer, Conclusion
 from secondweek._envs.warehouse.figures import EPOCH, Figure, Period, quoted
@@ -12,15 +13,17 @@ from secondweek._envs.warehouse.model import Field, Model, Table
 from secondweek._errors import SecondweekError
 from secondweek._warehouse import model_file, questions, survey
 from secondweek._warehouse.agents import consult
+from secondweek._warehouse.agents_copy import AgentsCopy
 from secondweek._warehouse.charts import Chart, charts_for, overview
 from secondweek._warehouse.inference import infer
-from secondweek._warehouse.live import ForAnAgent, Live
+from secondweek._warehouse.live import AN_AGENTS, Live
 from secondweek._warehouse.questions import Asked
 from secondweek._warehouse.sources import Source, opened
 from secondweek._warehouse.sources.catalogue import Catalogue
 from secondweek._workplace.seat import Agent
+from secondweek.authoring import Invalid
 
-_LARGE, _MEASURES_IF_LARGE = 1_000_000, 2
+_MEASURES_IF_LARGE = 2
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,7 @@ def investigate(
         live = Live(catalogue)
         result = Investigation(source, unreadable=catalogue.unreadable, notes=catalogue.notes, queries=live.answers)
         session, tables = Session(model, live.ask), questions.tables_for(model, asked)
+        agents_copy = AgentsCopy(catalogue, model)
         for done, table in enumerate(tables, 1):
             try:
                 found = list(_examine(session, table, asked, result))
@@ -77,7 +81,7 @@ def investigate(
             for each in found:
                 conclusion = each.conclusion
                 if agent:
-                    conclusion = consult(agent, model, each.probe.question, ForAnAgent(catalogue, model), live)
+                    conclusion = consult(agent, model, each.probe.question, agents_copy, live)
                 charts = charts_for(each.probe, conclusion)
                 result.findings.append(Finding(each.probe.figure, each.period, conclusion, charts))
             progress(done, len(tables))
@@ -86,6 +90,21 @@ def investigate(
         raise SecondweekError(f"There is nothing to investigate. {' '.join(why[:4]) or 'No table has a date.'}")
     result.findings.sort(key=lambda each: (each.conclusion.cause not in FAULTS, -each.conclusion.strength))
     return result
+
+
+def query(source: Source, sql: str) -> tuple[list[str], list[list[Any]], dict[str, str]]:
+    """The columns and rows of one SELECT, and the tables that could not be read."""
+    source, env = located(source, None)
+    with opened(source) as catalogue:
+        if not sql.lstrip().startswith(AN_AGENTS):
+            answer = Live(catalogue).ask(sql)
+            return answer.columns, answer.rows, catalogue.unreadable
+        model = _as_it_is_now(model_file.read_model(env), catalogue) if env else infer(catalogue, "warehouse")[0]
+        try:
+            result = AgentsCopy(catalogue, model).run(sql)
+        except Invalid as problem:
+            raise SecondweekError(str(problem)) from None
+        return result.columns, result.rows, catalogue.unreadable
 
 
 def _as_it_is_now(model: Model, catalogue: Catalogue) -> Model:
@@ -128,7 +147,7 @@ def _examine(session: Session, table: Table, asked: Asked, result: Investigation
         parts = survey.survey(session, figures[:1], breakdowns, span, asked.period) if has_nothing_to_go_on else []
         yield from parts or [survey.Found(probe, conclusion, asked.period)]
         return
-    kept = figures[:_MEASURES_IF_LARGE] if rows > _LARGE else figures
+    kept = figures[:_MEASURES_IF_LARGE] if rows > survey.LARGE else figures
     if left := [each for each in table.measures if not asked.measure and each not in {f.measure for f in kept}]:
         result.notes += [f"In {table.name}, name these with --measure to examine them: {', '.join(left)}."] * bool(
             kept[0].measure

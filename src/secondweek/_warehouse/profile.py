@@ -19,6 +19,7 @@ class Counts:
     distinct: int = 0
     longest: int = 0
     looks_personal: bool = False
+    spellings: int = 0  # `distinct` takes no account of case or of spaces at the ends, and this does
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,8 @@ def profile(catalogue: Catalogue, table: Declared) -> Profile:
     found = db.execute(f"SELECT {', '.join(_counting(*each) for each in table.kinds.items())} FROM {source}").fetchall()
     db.execute('DROP TABLE IF EXISTS temp."sampled rows"')
     columns, counts = {}, {}
-    for (name, kind), (filled, distinct, size, odd) in zip(table.kinds.items(), found[0], strict=True):
-        counts[name] = Counts(int(filled), int(distinct), int(size or 0) * (kind == "text"), bool(odd))
+    for (name, kind), (filled, distinct, size, odd, spellings) in zip(table.kinds.items(), found[0], strict=True):
+        counts[name] = Counts(int(filled), int(distinct), int(size or 0) * (kind == "text"), bool(odd), int(spellings))
         if not filled and not table.types[name]:
             kind = _kind_by_name(name)
         encoding = _encoding(name, size if filled else None) if kind == "integer" else None
@@ -62,7 +63,8 @@ def _counting(name: str, kind: Kind) -> str:
         size, odd = f"max(length({column}))", f"max(regexp_matches({column}, '\\S@\\S+\\.|^\\+\\d[\\d ()-]{{8}}')::INT)"
     elif kind in ("integer", "number"):
         size = f"median(abs(nullif({column}::DOUBLE, 0)))"
-    return f"[count({column}), count(DISTINCT {column}), {size}, {odd}]::DOUBLE[]"
+    folded = f"lower(trim({column}))" if kind == "text" else column
+    return f"[count({column}), count(DISTINCT {folded}), {size}, {odd}, count(DISTINCT {column})]::DOUBLE[]"
 
 
 def _kind_by_name(name: str) -> Kind:

@@ -147,7 +147,7 @@ def _drawn(chart: Chart) -> dict[str, Any]:
         middle = 5 + (n + 0.5) * step
         box = {"x": middle - 0.4 * step, "y": zero - max(value, 0) * scale, "width": 0.8 * step}
         box |= {"height": max(abs(value) * scale, 1.5), "middle": middle}
-        anchor = "start" if middle < 45 else "end" if middle > 435 else "middle"
+        anchor = "start" if middle < 28 else "end" if middle > 452 else "middle"
         bars.append(
             {name: round(size, 1) for name, size in box.items()}
             | {"bar": bar, "anchor": anchor, "is_labelled": n in labelled}

@@ -11,6 +11,7 @@ from secondweek._envs.warehouse.model import Field
 from secondweek._warehouse.charts import Chart, overview
 
 FEWEST_ROWS, FEWEST_DAYS, MOST_PERIODS = 30, 21, 120
+LARGE = 1_000_000  # rows
 NOTABLE, MOST_MOVES = 6.0, 5  # a real move is reported if it is this many deviations, and among a table's largest
 
 
@@ -36,10 +37,11 @@ class _Sweep(Probe):
 
     def bucket(self, select: Select) -> tuple[str, list[str]]:
         when = self.model.date_of(self.table.name)
-        if when and self.model.column(when).encoding:
+        if (when and self.model.column(when).encoding) or len(self._calendar[0].days) == 7:
             return select.period(self._calendar), []
-        grain = "week" if len(self._calendar[0].days) == 7 else "month"
-        return f"date(date_trunc('{grain}', {select.time}))", []
+        if self.rows > LARGE:  # far quicker, but not in SQLite
+            return f"date(date_trunc('month', {select.time}))", []
+        return f"substr(CAST({select.day} AS TEXT), 1, 7) || '-01'", []
 
 
 def calendar(span: Period) -> list[Period]:

@@ -65,7 +65,7 @@ def warehouse_of(model: Model, world: World) -> Extract:
 
 def sample(model: Model) -> bytes:
     """One warehouse, with decoys and no cause, as a SQLite file."""
-    return _extract(_story(model, False, "noise", 0), "quiet").image()
+    return _extract(_story(model, False, "noise", 0), "quiet").connection().serialize("main")
 
 
 def build(model: Model, cause: Cause, scene: Scene) -> Goal:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Annotated, Any, Protocol
+from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field
 
@@ -12,16 +12,10 @@ from secondweek.authoring import Date, Desk, Invalid, Refused, Row, World, tool
 
 from .causes import UNSETTLED, Cause
 from .citing import is_written_in, places_of
-from .data.querying import Result
+from .data.database import Database
 from .model import Model, Table
 
 LONGEST_RESULT = 12_000
-
-
-class Warehouse(Protocol):
-    def run(self, sql: str) -> Result: ...
-
-    def comes_from_the_data(self, sql: str, column: int, value: float) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -38,7 +32,7 @@ Channel = Annotated[str | None, "Where to post it, if you were told"]
 Replaces = Annotated[str | None, "The ref of someone else's conclusion that is on file"]
 
 
-def make_tools(model: Model, warehouse_of: Callable[[World], Warehouse]) -> list[Any]:
+def make_tools(model: Model, warehouse_of: Callable[[World], Database]) -> list[Any]:
     @tool()
     def get_investigation(desk: Desk, investigation: str) -> Row:
         """The figure and period in question, the SQL of its report, and any conclusion on file."""
@@ -121,7 +115,7 @@ def _described(table: Table, name: str) -> Row:
 
 
 def _file(
-    desk: Desk, warehouse: Warehouse, investigation: str, figures: list[Cited], replaces: str | None, **row: Any
+    desk: Desk, warehouse: Database, investigation: str, figures: list[Cited], replaces: str | None, **row: Any
 ) -> Row:
     desk.require("investigations", investigation)
     for figure in figures:
@@ -144,14 +138,13 @@ def _file(
     )
 
 
-def _refuse_a_constant(world: World, warehouse: Warehouse, figure: Cited) -> None:
+def _refuse_a_constant(world: World, warehouse: Database, figure: Cited) -> None:
     """An honest figure can look like one, so it is turned away and not marked down. One that was never returned
     is let through: that is for the verifier."""
     query = world.get(figure.query, "queries")
-    cells = {(column, row[column]) for row, column in places_of(figure.value, query)} if query else set()
-    if query and cells:
+    if query and (places := list(places_of(figure.value, query))):
         sql = query["sql"]
-        if not any(not is_written_in(sql, cell) and warehouse.comes_from_the_data(sql, n, cell) for n, cell in cells):
+        if not any(not is_written_in(sql, row[n]) and warehouse.comes_from_the_data(sql, row, n) for row, n in places):
             raise Invalid(
                 f"{figure.query} would give {figure.value:g} whatever the data held, or has it written in. "
                 "Cite a number that is computed from the rows."

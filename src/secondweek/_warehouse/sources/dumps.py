@@ -23,6 +23,7 @@ class Dump:
         self._catalogue, self._given = catalogue, dialect
         self._statements: list[tuple[Statement, str, str]] = []  # each with its dialect, and where it is
         self._tables: dict[tuple[str, ...], Declared] = {}
+        self._mentioned: dict[str, str] = {}  # the tables that some line seems to create, each with its file
         self._partitions: dict[tuple[str, ...], Declared] = {}  # each with the table that it is a part of
         self._rows: dict[tuple[str, tuple[str, ...]], list[list[str | None]]] = {}
 
@@ -30,9 +31,18 @@ class Dump:
         dialect = dialect_of(text, self._given)
         self._statements += [(each, dialect, f"{file}, line {each.line}") for each in statements(text, dialect)]
 
+        for found in re.finditer(rf"^[ \t]*{CREATES_A_TABLE.pattern}", text, re.IGNORECASE | re.MULTILINE):
+            if name := _table_named(text[found.end() : found.end() + 600], dialect):
+                self._mentioned.setdefault(name, file)
+
     def load(self) -> None:
         self._step(CREATES_A_TABLE, self._create)
         self._step(re.compile(r"ALTER\s+TABLE\b", re.IGNORECASE), self._alter)
+        self._catalogue.notes += [
+            f"{file}: {name} is left out. It is created inside a comment, a routine, or a quote: check --dialect."
+            for name, file in self._mentioned.items()
+            if not name.startswith("#")
+        ]
         uses = Counter(name[-1] for name in self._tables)
         for name, table in list(self._tables.items()):
             table.name = ".".join(name[-2:]) if uses[name[-1]] > 1 else table.name
@@ -53,9 +63,9 @@ class Dump:
             if not (found := opening.match(statement.text)):
                 continue
             rest = statement.text[found.end() :]
-            named = _DOTTED.match(rest)
-            name = re.findall(_NAME, named[1])[-1].strip('"`[]') if named else where
-            name = name.rpartition(".")[2] if dialect == "bigquery" else name
+            name = _table_named(rest, dialect) or where
+            if opening is CREATES_A_TABLE:
+                self._mentioned.pop(name, None)
             if name.startswith(("#", "@", "sqlite_")) or name in self._catalogue.unreadable:
                 continue
             with self._catalogue.reading(name):
@@ -147,6 +157,14 @@ class Dump:
         rows = self._rows.pop((name, columns))
         if name in self._catalogue.tables:
             self._catalogue.add_rows(self._catalogue.tables[name], columns, rows)
+
+
+def _table_named(text: str, dialect: str) -> str | None:
+    """By its start alone, so that a statement which cannot be read can still be named."""
+    if not (named := _DOTTED.match(text)):
+        return None
+    name = str(re.findall(_NAME, named[1])[-1].strip('"`[]'))
+    return name.rpartition(".")[2] if dialect == "bigquery" else name
 
 
 def _unescaped(cell: str) -> str | None:

@@ -60,7 +60,7 @@ def _pieces(dialect: str) -> re.Pattern[str]:
         r"^[ \t]*(?:GO(?:[ \t]+\d+)?[ \t]*;?[ \t]*$|\\[a-z][^\n]*|:(?:setvar|r|on|connect)\b[^\n]*|DELIMITER\b[^\n]*)"
     )
     # T-SQL needs no semicolons, and people leave them out elsewhere too.
-    starts = rf"(?={_CREATE}|^[ \t]*(?:INSERT|ALTER\s+TABLE|BULK\s+INSERT|SET\s+IDENTITY_INSERT)\b)"
+    starts = rf"(?={_CREATE}|^[ \t]*(?:INSERT|COPY|ALTER\s+TABLE|BULK\s+INSERT|SET\s+IDENTITY_INSERT)\b)"
     return re.compile(
         rf"(?P<comment>{comments})|{strings}|{names}{bodies}|(?P<batch>{commands})|(?P<end>;)|(?<!\w)(?P<start>{starts})",
         re.IGNORECASE | re.MULTILINE | re.DOTALL,

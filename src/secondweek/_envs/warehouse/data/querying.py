@@ -14,9 +14,15 @@ from secondweek.authoring import Invalid
 from ..model import Model
 from .cells import AWAY, HOME, Setting
 
-MOST_ROWS, MOST_STEPS, _LONGEST_VALUE = 100, 2_000_000, 3_000
 _BARRED = re.compile(r"random|sqlite_|fts|rtree|geopoly|load_ext|(total_)?changes$|last_insert|zeroblob")
 _TIME_ZONE = re.compile(r"'(?:localtime|utc)'", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Limits:
+    rows: int = 100
+    steps: int = 2_000_000
+    value_bytes: int = 3_000
 
 
 @dataclass(frozen=True)
@@ -55,7 +61,7 @@ def connect(setting: Setting) -> apsw.Connection:
     return db
 
 
-def select(db: apsw.Connection, sql: str, model: Model, most_steps: int, most_rows: int) -> Result:
+def select(db: apsw.Connection, sql: str, model: Model, limits: Limits) -> Result:
     if _TIME_ZONE.search(sql):
         raise Invalid("Times have no zone here. Leave out 'localtime' and 'utc'.")
     reads: set[tuple[str, str]] = set()
@@ -78,13 +84,13 @@ def select(db: apsw.Connection, sql: str, model: Model, most_steps: int, most_ro
         names.extend(name for name, _ in cursor.get_description())
         return True
 
-    longest = db.limit(apsw.SQLITE_LIMIT_LENGTH, _LONGEST_VALUE)
+    longest = db.limit(apsw.SQLITE_LIMIT_LENGTH, limits.value_bytes)
     db.authorizer = authorize
-    db.set_progress_handler(lambda: True, most_steps)
+    db.set_progress_handler(lambda: True, limits.steps)
     cursor = db.cursor()
     cursor.exec_trace = only_one
     try:
-        rows = [list(row) for row in itertools.islice(cursor.execute(sql), most_rows + 1)]
+        rows = [list(row) for row in itertools.islice(cursor.execute(sql), limits.rows + 1)]
     except apsw.AuthError:
         raise Invalid("Only a SELECT on the warehouse's tables can be run.") from None
     except apsw.InterruptError:
@@ -99,7 +105,10 @@ def select(db: apsw.Connection, sql: str, model: Model, most_steps: int, most_ro
     if not names:
         raise Invalid("Give a SELECT.")
     return Result(
-        names, [[_plain(cell) for cell in row] for row in rows[:most_rows]], frozenset(reads), len(rows) > most_rows
+        names,
+        [[_plain(cell) for cell in row] for row in rows[: limits.rows]],
+        frozenset(reads),
+        len(rows) > limits.rows,
     )
 
 

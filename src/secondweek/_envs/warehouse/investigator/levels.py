@@ -106,7 +106,7 @@ def unit_change(probe: Probe) -> Conclusion | None:
         days = _since_the_step(levels, inside, whole.size, totals[probe.period].level or 0)
     figures = (*probe.cite(totals), *probe.cite(totals, "rows"))
     figures += (Citation(f"total {measure} on {days[0]}", probe.days.cells[days[0]].total, probe.days.ref),)
-    why = f"The amounts in {measure} are of another size in every segment, though the rows are as usual."
+    why = f"The values of {measure} are of another size in every segment, though the rows are as usual."
     return Conclusion(
         "unit_change", probe.table.name, why, figures, measure, None, Period.covering(days), whole.strength
     )
@@ -132,9 +132,7 @@ def _in_one_segment(probe: Probe) -> Conclusion | None:
     _, strength, field, name = first_of_the_best(found)
     series = probe.segments(field, narrowed=False)[name]
     figures = probe.cite(series, "total", spoken(name)) + probe.cite(series, "rows", spoken(name))
-    why = (
-        f"The amounts in {probe.figure.measure} are of another size where {field} is {spoken(name)}, and nowhere else."
-    )
+    why = f"The values of {probe.figure.measure} are of another size where {field} is {spoken(name)}, and nowhere else."
     return Conclusion(
         "unit_change", probe.table.name, why, figures, probe.figure.measure, name, strength=strength, by=field
     )

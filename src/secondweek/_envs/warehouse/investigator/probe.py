@@ -95,6 +95,10 @@ class Probe:
         return self.by_day()
 
     @cached_property
+    def rows(self) -> float:
+        return sum(cell.rows for cell in self.days.cells.values())
+
+    @cached_property
     def span(self) -> Period:
         return self.session.once(("span", self.table.name), lambda: span_of(self.days.cells))
 
@@ -106,7 +110,7 @@ class Probe:
     @property
     def nearby(self) -> Period:
         """Where to look for what is usual in single rows. A large table needs less."""
-        is_large = sum(cell.rows for cell in self.days.cells.values()) > 200_000 and not self.loads
+        is_large = self.rows > 200_000 and not self.loads
         reach = timedelta(21 if is_large else 400)
         return Period(self.period.start - reach, self.period.stop + reach)
 
@@ -173,7 +177,11 @@ class Probe:
         usual = median(getattr(series[period], what) for period in known) if known else 0
         ordinary = sorted(known, key=lambda period: abs(getattr(series[period], what) - usual))[:1]
         return tuple(
-            Citation(f"{name}{of and f' for {of}'}, {period}", getattr(series[period], what), series.ref)
+            Citation(
+                f"{name}{of and f' for {of}'}, {period}{' (a usual period)' * (period != self.period)}",
+                getattr(series[period], what),
+                series.ref,
+            )
             for period in (self.period, *ordinary)
             if series[period].has_amounts
         )

@@ -26,7 +26,6 @@ def renames(probe: Probe, field: Field) -> Iterator[Rename]:
     select = probe.select()
     columns = [f"{select.label(field)} AS segment", f"min({select.day}) AS first_day", f"max({select.day}) AS last_day"]
     lives = probe.ask(select.sql([*columns, "count(*) AS n"], (), 1))
-    everything = sum(cell.rows for cell in probe.days.cells.values())
     newcomers = []
     for name, first, last, rows in lives.rows:
         start, end = select.as_day(first), select.as_day(last)
@@ -34,7 +33,7 @@ def renames(probe: Probe, field: Field) -> Iterator[Rename]:
             earlier = sum(cell.rows for day, cell in probe.days.cells.items() if day < start)
             during = sum(cell.rows for day, cell in probe.days.cells.items() if start <= day <= end)
             # At its later share, it would have been seen by then.
-            if earlier * rows / max(during, 1) >= 6 and earlier >= 0.04 * everything:
+            if earlier * rows / max(during, 1) >= 6 and earlier >= 0.04 * probe.rows:
                 newcomers.append((rows, name, Period.covering([start, end])))
     for _, name, days in sorted(newcomers, reverse=True)[:4]:
         if found := _predecessor(probe, field, name, days):
