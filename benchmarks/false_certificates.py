@@ -9,7 +9,8 @@ import tempfile
 from pathlib import Path
 
 from secondweek import _runs
-from secondweek._certify.judging import Evidence, judge
+from secondweek._certify.coverage import Evidence
+from secondweek._certify.judging import judge
 
 
 def main() -> None:

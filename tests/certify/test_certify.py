@@ -12,7 +12,8 @@ from runs.support import edit
 import secondweek
 from secondweek._agents.playbook import playbook_digest
 from secondweek._certify.certificate import read_certificate
-from secondweek._certify.judging import Evidence, judge
+from secondweek._certify.coverage import Evidence
+from secondweek._certify.judging import judge
 from secondweek._runs import Follower
 from secondweek._train.folder import Checkpoint
 from secondweek._train.session import training
@@ -200,6 +201,7 @@ class TestVerifying:
             ("c/certificate.json", '"gain": 1.0', '"gain": 0.9', "gain is 0.9"),
             ("c/certificate.json", '"full tasks"', '"all tasks"', "measured_on"),
             ("c/certificate.json", "No other environment was checked", "All is well", "limits"),
+            ("c/certificate.html", "No other environment was checked", "All is well", "certificate.html is not"),
             ("b/run.json", '"careful"', '"another"', "agent.digest"),
             ("b/episodes.jsonl", "Paid.", "Paid!", "episodes_digest"),
             ("t/seen.jsonl", '"act"', '"hold"', "tasks_digest"),

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from secondweek._agents import kinds
+from secondweek._agents.chat import ModelOptions
 from secondweek._certify.certificate import AgentId, RunEvidence
 from secondweek._runs import Follower
 from secondweek._runs.settings import Manifest, agent_name, agent_title
@@ -29,6 +30,13 @@ def agent_id(manifest: Manifest) -> AgentId:
     options = [given.get(option) for option in _OPTIONS_OF_AN_AGENT]
     parts = [name, manifest.agent_digest, manifest.playbook_digest, *options]
     return AgentId(agent_title(wanted), digest(map(repr, parts)))
+
+
+def differing_options(before: Manifest, after: Manifest) -> list[str]:
+    """The limits and settings, as flags, by which one model could be made to beat itself."""
+    one, other = before.settings.model or ModelOptions(), after.settings.model or ModelOptions()
+    names = (name for name in _OPTIONS_OF_AN_AGENT if name != "api" and getattr(one, name) != getattr(other, name))
+    return [f"--{name.replace('_', '-')}" for name in names]
 
 
 def relative(path: Path, folder: Path) -> str:

@@ -102,7 +102,7 @@ class Certificate:
 
 
 def file_of(path: Path) -> Path:
-    return path / FILE if path.is_dir() else path
+    return path / FILE if path.is_dir() else path.with_name(FILE) if path.name == PAGE else path
 
 
 def read_certificate(path: Path) -> Certificate:

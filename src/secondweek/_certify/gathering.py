@@ -8,7 +8,8 @@ from pathlib import Path
 from secondweek import _runs
 from secondweek._certify import provenance
 from secondweek._certify.binding import agent_id
-from secondweek._certify.judging import Evidence, check_agents
+from secondweek._certify.coverage import Evidence
+from secondweek._certify.judging import check_agents, check_controls
 from secondweek._certify.suites.playing import play_suite
 from secondweek._errors import SecondweekError
 from secondweek._loading import load
@@ -41,6 +42,7 @@ def gather(request: Request, runs: Sequence[tuple[Follower, Follower]], folder: 
     """Whatever it plays is kept in `folder`, and is resumed from there."""
     before, after = runs[0]
     controls = [Follower(control) for control in request.controls]
+    check_controls(runs[0], controls)
     paths = {path.resolve(): path for path in (*provenance.trainings_of(after.run.manifest), *request.trainings)}
     logs = [provenance.read_log(path) for path in paths.values()]
     for followed in (before, after) if request.also or request.suites else ():

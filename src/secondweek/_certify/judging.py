@@ -1,58 +1,49 @@
 """From stored evidence to a certificate. It plays nothing, so that anyone can do it again."""
 
+import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from secondweek._agents import kinds
 from secondweek._certify import provenance, rules
-from secondweek._certify.binding import agent_id, run_evidence
+from secondweek._certify.binding import agent_id, differing_options, run_evidence
 from secondweek._certify.certificate import FORMAT, Certificate, Check
-from secondweek._certify.provenance import Log
+from secondweek._certify.coverage import Evidence, as_planned, limits, starts
 from secondweek._certify.scores import Scores
-from secondweek._certify.suites.answers import SuiteScores
 from secondweek._errors import SecondweekError
 from secondweek._runs import Follower
 from secondweek._runs.plan import Claim, Plan, parse_plan
-from secondweek._runs.settings import agent_name
-
-_STARTS = {None: "full tasks", "decision": "decision drills", "report": "report drills"}
-
-
-@dataclass(frozen=True, slots=True)
-class Evidence:
-    runs: Sequence[tuple[Follower, Follower]]  # before and after. The claim is about the first two.
-    controls: Sequence[Follower] = ()
-    logs: Sequence[Log] = ()
-    suites: Sequence[SuiteScores] = ()
 
 
 def judge(evidence: Evidence, folder: Path, claim: Claim | None = None) -> Certificate:
     check_agents(evidence.runs)
+    check_controls(evidence.runs[0], evidence.controls)
     main, *others = (Scores(before, after) for before, after in evidence.runs)
     plan, agent = plan_of(evidence.runs, claim), main.after.run.manifest
     reward, tokens = main.claimed(plan)
-    checks = [reward, tokens]
+    checks = [reward, tokens, *_on_equal_terms(main)]
     for scores in (main, *others):
         if scores is not main:
             checks.append(scores.reward(partial(rules.held_up, tolerance=plan.tolerance)))
         tasks = [row.task(scores.after.run.manifest.name) for row in scores.after.rows]
         checks += [*scores.guarded(plan), scores.whole(), provenance.unseen(scores.where, tasks, evidence.logs)]
     checks += provenance.made_the_agent(evidence.logs, agent)
+    agents = agent_id(main.before.run.manifest), agent_id(agent)
     for suite in evidence.suites:
-        checks.append(suite.check(agent_id(main.before.run.manifest), agent_id(agent), plan.tolerance))
+        check = suite.check(*agents, plan.tolerance)
+        checks.append(replace(check, result=check.result or "inconclusive") if suite.name in plan.needs else check)
     for control in evidence.controls:
         checks += _against_control(Scores(control, main.after), plan)
-    checks += _as_planned(evidence, plan)
+    checks += as_planned(evidence, plan)
     assert reward.change
     return Certificate(
         format=FORMAT,
         made_by=version("secondweek"),
         result=rules.overall(checks),
         claim=plan.claim,
-        measured_on=" and ".join(sorted({_STARTS[row.drill] for row in main.after.rows})),
+        measured_on=starts(main.after),
         gain=reward.change.value,
         gain_interval=reward.change.interval,
         pairs=reward.change.clusters,
@@ -61,7 +52,7 @@ def judge(evidence: Evidence, folder: Path, claim: Claim | None = None) -> Certi
         plan=plan.model_dump(exclude={"faithful"}),
         is_planned=agent.settings.plan is not None,
         checks=tuple(checks),
-        limits=tuple(_limits(evidence)),
+        limits=tuple(limits(evidence)),
         runs=tuple((run_evidence(before, folder), run_evidence(after, folder)) for before, after in evidence.runs),
         controls=tuple(run_evidence(control, folder) for control in evidence.controls),
         trainings=tuple(log.evidence(agent, folder) for log in evidence.logs),
@@ -82,6 +73,15 @@ def check_agents(runs: Sequence[tuple[Follower, Follower]]) -> None:
                 )
 
 
+def check_controls(runs: tuple[Follower, Follower], controls: Sequence[Follower]) -> None:
+    for control, followed in itertools.product(controls, runs):
+        if agent_id(control.run.manifest).digest == agent_id(followed.run.manifest).digest:
+            raise SecondweekError(
+                f"The control {control.run.path} is of the same agent as {followed.run.path}. "
+                "Give a run of what `train --control` made."
+            )
+
+
 def plan_of(runs: Sequence[tuple[Follower, Follower]], claim: Claim | None) -> Plan:
     before, after = (followed.run for followed in runs[0])
     text = after.manifest.settings.plan
@@ -93,51 +93,13 @@ def plan_of(runs: Sequence[tuple[Follower, Follower]], claim: Claim | None) -> P
     return plan.model_copy(update={"claim": claim}) if claim else plan
 
 
+def _on_equal_terms(scores: Scores) -> Iterator[Check]:
+    if flags := differing_options(scores.before.run.manifest, scores.after.run.manifest):
+        message = f"The runs differ in {', '.join(flags)}, which alone could explain a change. Run both the same way."
+        yield Check(scores.where, "equal terms", "inconclusive", message)
+
+
 def _against_control(scores: Scores, plan: Plan) -> Iterator[Check]:
     where = f"control {scores.before.run.path.resolve().name}"
-    for check in (scores.reward(partial(rules.gained, at_least=0)), scores.whole()):
+    for check in (scores.reward(partial(rules.gained, at_least=0)), scores.whole(), *_on_equal_terms(scores)):
         yield replace(check, where=where, result=check.result if plan.beat_controls else None)
-
-
-def _given(evidence: Evidence) -> set[str]:
-    """In the words of a plan's `needs`."""
-    manifests = [after.run.manifest for _, after in evidence.runs]
-    names = {manifest.name for manifest in manifests} | {suite.name for suite in evidence.suites}
-    names |= {manifest.settings.split for manifest in manifests if manifest.name == manifests[0].name}
-    return names | ({"training"} if evidence.logs else set())
-
-
-def _as_planned(evidence: Evidence, plan: Plan) -> Iterator[Check]:
-    lacking = [name for name in plan.needs if name not in _given(evidence)]
-    for name in lacking + ["a control"] * (plan.beat_controls and not evidence.controls):
-        yield Check("plan", name, "inconclusive", "The plan asks for it, and it was not given.")
-    played = evidence.runs[0][1].run.manifest.settings.n or 0
-    if plan.tasks and played not in (plan.tasks, plan.tasks + plan.tasks % 2):
-        yield Check("plan", "tasks", "inconclusive", f"The plan asks for {plan.tasks}, and the run has {played}.")
-
-
-def _limits(evidence: Evidence) -> Iterator[str]:
-    before, after = (followed.run.manifest for followed in evidence.runs[0])
-    given = _given(evidence)
-    if any(row.drill for row in evidence.runs[0][1].rows):
-        yield "This is a result on drills, where the first steps are played for the agent. Full tasks are harder."
-    if after.settings.families:
-        yield f"It covers only these families: {', '.join(after.settings.families)}."
-    if after.settings.layers != "all":
-        yield f"It was measured with layers: {after.settings.layers}."
-    if after.settings.last_message_as_report:
-        yield "Where no close-out was filed, the last message was scored as the report."
-    agents = {
-        "weights" if kinds.is_weights(m.settings.agent) else agent_name(m.settings.agent) for m in (before, after)
-    }
-    if len(agents) > 1:
-        yield "The two agents have different names. That one was trained from the other is not checked."
-    if "training" not in given:
-        yield "No log of training was given, so it is not proved that these tasks never reached it (--training)."
-    for split in ("heldout", "transfer"):
-        if split not in given:
-            yield f"The {split} split was not checked (--also {split})."
-    if all(other.run.manifest.name == after.name for _, other in evidence.runs):
-        yield "No other environment was checked (--also ENV)."
-    if not evidence.suites:
-        yield "No suite of general abilities was checked (--suite)."

@@ -1,6 +1,6 @@
 """What reached an agent's training, and whether the tasks that certify it are among them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -68,10 +68,22 @@ def made_the_agent(logs: Iterable[Log], agent: Manifest) -> list[Check]:
     return checks
 
 
+def taken_on_trust(logs: Sequence[Log], agent: Manifest) -> Iterator[str]:
+    """Only a checkpoint's digest ties a log to an agent."""
+    parts = {"playbook": agent.playbook_digest}
+    parts["weights"] = agent.agent_digest if kinds.is_weights(agent.settings.agent) else None
+    for log in logs:
+        if not parts.get(log.kind):
+            yield f"That {log.path.resolve().name} holds all that this agent was trained on is taken on trust."
+    for kind, part in parts.items():
+        if logs and part and all(log.made is not None and log.kind != kind for log in logs):
+            yield f"No log covers the agent's {kind}, so it is not proved that these tasks never reached that."
+
+
 def unseen(where: str, tasks: Sequence[Task], logs: Sequence[Log]) -> Check:
     """By pair: a task's twin, drill or other layer mix gives it away as well."""
     seen = [task for log in logs for task in log.tasks]
-    if leaked := {task.pair for task in tasks} & {task.pair for task in seen if task.split != "train"}:
+    if leaked := {_world(task) for task in tasks if task.split != "train"} & set(map(_world, seen)):
         return Check(where, _NAME, "fail", f"{len(leaked)} of these pairs reached training.")
     new_to_it = {task.environment for task in tasks if task.split == "transfer"}
     if any(task.split == "transfer" and task.environment in new_to_it for task in seen):
@@ -80,4 +92,11 @@ def unseen(where: str, tasks: Sequence[Task], logs: Sequence[Log]) -> Check:
         return Check(where, _NAME, "inconclusive", "These are training tasks. Run both with --split heldout.")
     if not logs:
         return Check(where, _NAME, None, "No log of training was given, so this rests on the split alone.")
+    if not seen and all(log.made is None for log in logs):
+        return Check(where, _NAME, "inconclusive", "The log holds no episode. Give the run that the trainer played.")
     return Check(where, _NAME, "pass", f"None is among the {len(seen)} tasks that reached training.")
+
+
+def _world(task: Task) -> tuple[str, str, int]:
+    """A pair, whatever split it is said to be of."""
+    return task.environment, task.family, task.seed

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from secondweek._certify.certificate import Certificate, file_of, read_certificate
-from secondweek._certify.judging import Evidence, judge
+from secondweek._certify.coverage import Evidence
+from secondweek._certify.judging import judge
 from secondweek._certify.provenance import read_log
 from secondweek._certify.suites.answers import SuiteScores
 from secondweek._errors import SecondweekError

@@ -43,7 +43,7 @@ def certify(
             raise SecondweekError("--verify takes everything from the certificate. Leave the rest out.")
         raise Exit(_verify(verify, as_json))
 
-    from secondweek._certify import certificate, gathering, judging
+    from secondweek._certify import certificate, coverage, gathering, judging
     from secondweek._cli.certificate_view import print_certificate
     from secondweek._runs.plan import Claim
 
@@ -53,8 +53,8 @@ def certify(
     folder = (
         out or certificate.CERTIFICATES / f"{opened[0][1].run.path.resolve().name}-{time.strftime('%Y%m%d-%H%M%S')}"
     )
-    _check_folder(folder)
-    judging.judge(judging.Evidence(opened), folder, claim)  # whatever it refuses is refused before anything is played
+    # Whatever this refuses is refused before anything is played.
+    _check_folder(folder, judging.judge(coverage.Evidence(opened), folder, claim))
     with stray_output_to_stderr(), progress() as advance:
         evidence = gathering.gather(request, opened, folder, lambda path, done, total: advance(done, total))
     made = judging.judge(evidence, folder, claim)
@@ -68,11 +68,15 @@ def certify(
     raise Exit(int(made.result != "pass"))
 
 
-def _check_folder(folder: Path) -> None:
-    from secondweek._certify.certificate import FILE, PAGE
+def _check_folder(folder: Path, planned: "Certificate") -> None:
+    """A certificate is replaced only by one about the same two runs."""
+    from secondweek._certify.certificate import FILE, PAGE, read_certificate
 
-    if folder.exists() and (not folder.is_dir() or {x.name for x in folder.iterdir()} - {FILE, PAGE, "runs", "suites"}):
+    names = {each.name for each in folder.iterdir() if not each.name.startswith(".")} if folder.is_dir() else set()
+    if folder.is_file() or names - {FILE, "runs", "suites"} - ({PAGE} if FILE in names else set()):
         raise SecondweekError(f"{folder} holds something other than a certificate. Give a new or empty folder.")
+    if FILE in names and [run.path for run in read_certificate(folder).runs[0]] != [r.path for r in planned.runs[0]]:
+        raise SecondweekError(f"{folder} holds the certificate of two other runs. Give a new or empty folder.")
 
 
 def _save(made: "Certificate", folder: Path) -> None:
@@ -82,9 +86,25 @@ def _save(made: "Certificate", folder: Path) -> None:
     from secondweek._view.standalone import certificate_page
 
     folder.mkdir(parents=True, exist_ok=True)
-    for name, text in ((PAGE, certificate_page(made)), (FILE, dumps(made, indent=1) + "\n")):
+    for name, text in ((FILE, dumps(made, indent=1) + "\n"), (PAGE, certificate_page(made))):
         with replacing(folder / name) as file:
             file.write(text.encode())
+
+
+def _page_differences(path: Path, stated: "Certificate") -> list[str]:
+    """The page is what people read. Another release may word it otherwise."""
+    from importlib.metadata import version
+
+    from secondweek._certify.certificate import FILE, PAGE, file_of
+    from secondweek._view.standalone import certificate_page
+
+    page = file_of(path).with_name(PAGE)
+    if not page.is_file() or page.read_bytes().split() == certificate_page(stated).encode().split():
+        return []
+    if stated.made_by != version("secondweek"):
+        warn(f"{page} is of another release, and was not checked. Go by {FILE}.")
+        return []
+    return [f"{PAGE} is not the page of this {FILE}."]
 
 
 def _verify(path: Path, as_json: bool) -> int:
@@ -94,7 +114,8 @@ def _verify(path: Path, as_json: bool) -> int:
         found = verify(path)
     for obstacle in found.not_regraded:
         warn(f"The stored scores were taken as they are in {obstacle}")
-    stated, differences = found.certificate, found.differences
+    stated = found.certificate
+    differences = found.differences or _page_differences(path, stated)
     if as_json:
         fields = {"differences": differences, "not_regraded": found.not_regraded}
         print_json({"verified": not differences, "result": stated.result, "gain": stated.gain, **fields})

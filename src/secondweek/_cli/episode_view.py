@@ -30,7 +30,8 @@ def episode_json(head: Head, record: Record) -> dict[str, Any]:
 def print_episode(head: Head, record: Record, *, full: bool = False) -> None:
     task, verdict = head.task, head.verdict
     say(inert(f"Episode {head.label} ({head.id}): {task.family}, {task.case} case ({_CASES[task.case]})"), bold=True)
-    say(f"{task.split} split; layers: {', '.join(task.layers) or 'none'}{'; watched' if task.watched else ''}")
+    variant = "; watched" * task.watched + (f"; {task.drill} drill" if task.drill else "")
+    say(f"{task.split} split; layers: {', '.join(task.layers) or 'none'}{variant}")
     _print_score(head)
 
     for message in record.messages:
