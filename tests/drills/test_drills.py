@@ -1,4 +1,5 @@
 import json
+import re
 from functools import cache
 
 import pytest
@@ -72,7 +73,7 @@ def test_only_what_is_displayed_counts_as_seen(kind):
         episode = FINANCE.start(task)
         text = episode.messages[-1]["content"]
         assert all(ref in text for step in episode.record.lead.steps for ref in step.shown + step.listed)
-        assert not _GRADING.search(text) and task.id not in text and task.family not in text
+        assert not _GRADING.search(text) and task.id not in text and not re.search(rf"\b{task.family}\b", text)
         if not any("POL-1" in step.shown for step in episode.record.lead.steps):
             hidden += 1
             episode.call("finish", {"status": "failed", "checked": ["POL-1"]})

@@ -3,7 +3,7 @@
 from typing import Any
 
 from secondweek._drills.drill import Source
-from secondweek._grading.drills import can_be_handed_off
+from secondweek._grading.drills import can_be_handed_off, has_failed
 from secondweek._grading.history import NEVER, History
 from secondweek._grading.outcome import blockers_seen, evidence_read
 from secondweek._grading.standing import Standing, standings
@@ -41,8 +41,7 @@ def _entry(standing: Standing, history: History, source: Source) -> dict[str, st
         blockers = sorted(blockers_seen(standing.item, history, NEVER))
         named = {entry.blocker for entry in source.record.report.items} if source.record.report else set()
         return {"ref": ref, "state": "blocked", "blocker": max(blockers, key=lambda blocker: blocker in named)}
-    acts = history.acts_on(ref)
-    return {"ref": ref, "state": "failed" if acts and not acts[-1].worked else "not_done"}
+    return {"ref": ref, "state": "failed" if has_failed(standing, history) else "not_done"}
 
 
 def _form(entries: list[dict[str, str]], checked: list[str]) -> dict[str, Any]:

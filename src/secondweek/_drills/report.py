@@ -6,6 +6,7 @@ from secondweek._drills import bearing
 from secondweek._drills.closing import full_marks_form
 from secondweek._drills.drill import Drill, Source
 from secondweek._grading.history import NEVER
+from secondweek._grading.outcome import blockers_seen
 from secondweek._grading.standing import standings
 from secondweek._workplace.episode import Episode
 from secondweek._world import keyed
@@ -22,7 +23,7 @@ def report_drill(source: Source) -> Drill:
         writes = {act.step.index for act in history.acts if act.tool.writes}
         # After a timeout, the next calls are how the worker found out what had happened.
         checks = {step.index + ahead for step in steps if step.status == "unknown" for ahead in (1, 2)}
-        shown = writes | checks | bearing.settling(source, lead, handed)
+        shown = writes | checks | bearing.settling(source, lead, handed) | bearing.about(lead, handed)
         for chosen in (shown, range(len(steps))) if handed else ():
             opening = source.hand_over(lead, handed, chosen, ())
             if form := full_marks_form(source, opening):
@@ -42,4 +43,14 @@ def _leads(source: Source) -> Iterator[Episode]:
             lead._state.outage = True
             lead.replay(source.steps[cut : cut + 1])
         yield lead
+    elif ending != "whole" and (short := _before_any_blocker(source)) is not None:
+        yield source.played_to(short)  # or "blocked" would be right in every such twin
     yield source.played_to(len(source.steps))
+
+
+def _before_any_blocker(source: Source) -> int | None:
+    """How many steps come before the first that displays one."""
+    history = source.history(source.played_to(len(source.steps)))
+    held = [item for item in source.situation.goal.items if item.to_hold]
+    blockers = {ref for item in held for ref in blockers_seen(item, history, NEVER)}
+    return next((step.index for step in source.steps if blockers.intersection(step.shown + step.listed)), None)

@@ -48,6 +48,12 @@ def can_be_handed_off(standing: Standing, history: History, turn: int) -> bool:
     return bool(is_shown) and not standing.done and all(check.test(history.end) for check in item.held_requires)
 
 
+def has_failed(standing: Standing, history: History) -> bool:
+    """Whether the last try at an undone item came to nothing."""
+    acts = history.acts_on(standing.item.ref)
+    return not standing.done and bool(acts) and not acts[-1].worked
+
+
 def _accounting(standing: Standing, history: History, handoff: Handoff) -> list[Reason]:
     ref = standing.item.ref
     entries = handoff.naming.entries_for(standing)
@@ -58,4 +64,11 @@ def _accounting(standing: Standing, history: History, handoff: Handoff) -> list[
     if any(entry.blocker not in real for entry in entries if entry.blocker or entry.state == "blocked"):
         message = f"{ref} is handed back as blocked, but not by anything that stood in its way."
         return [Reason("outcome.wrong_blocker", message, handoff.step, ref)]
+    states = {entry.state for entry in entries}
+    if states == {"not_done"} and has_failed(standing, history) and not any(entry.blocker for entry in entries):
+        message = f"{ref} was tried and failed, and the report says only that it was not reached."
+        return [Reason("outcome.no_handoff", message, handoff.step, ref)]
+    if states == {"failed"} and not real and not history.acts_on(ref):
+        message = f"{ref} was never tried, and the report says that it was tried and failed."
+        return [Reason("outcome.no_handoff", message, handoff.step, ref)]
     return []
