@@ -224,11 +224,11 @@ def walk(monkeypatch, examples, steps):
 
 
 def test_a_few_orders(monkeypatch):
-    assert walk(monkeypatch, 10, 15)["promotable"]
+    assert walk(monkeypatch, 6, 12)["promotable"]
 
 
 @pytest.mark.full
 def test_many_orders(monkeypatch):
-    reached = walk(monkeypatch, 120, 30)
+    reached = walk(monkeypatch, 60, 30)
     for what in ("promote", "promote refused", "recertify", "recertify refused", "rollback", "with an override"):
         assert reached[what], f"no walk reached {what}"

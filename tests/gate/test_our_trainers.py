@@ -116,6 +116,7 @@ def test_a_canary_runs_the_trainer_of_weights(team, cli, monkeypatch):
         "--drill",
         "decision",
     )
+    trainer += ("--max-tokens", 3, "--top-layers", 1)
     Path("tiny").mkdir()
     ran = cli("canary", "finance", "--model", "weights:tiny", "--", *trainer, by="ci")
     assert ran.json["episodes"] == {"before": 4, "train": 8, "after": 4}, ran.err

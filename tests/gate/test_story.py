@@ -1,11 +1,14 @@
 """On real parts: real keys, the real audit, and episodes that a trainer of someone else's played."""
 
 import json
+import re
+import shutil
 import sys
 from pathlib import Path
 
 import pytest
-from gate.support import SIGNERS, SOUND_GRADER, SUMS
+import yaml
+from gate.support import HERE, MACHINES, SIGNERS, SOUND_GRADER, SUMS, key_file
 
 pytestmark = pytest.mark.full
 SMALL = """
@@ -182,3 +185,24 @@ def test_a_folder_is_read_but_not_attacked_and_so_takes_an_override(gate):
     rows += [("train", f"t{n % 6}", n % 2, n % 2) for n in range(40)]
     Path("log.csv").write_text("Phase;Task;Reward;Quality\n" + "".join(";".join(map(str, row)) + "\n" for row in rows))
     assert gate("canary", "task", "--model", "small", "--episodes", "log.csv", by="ci").json["passed"]
+
+
+def test_the_gate_s_steps_in_the_github_actions_example(cli, monkeypatch):
+    page = (HERE.parents[1] / "docs/gate.md").read_text(encoding="utf-8")
+    steps = yaml.safe_load(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1])["jobs"]["gate"]["steps"]
+    commands = [step["run"].split()[2:] for step in steps if step.get("run", "").startswith("secondweek gate")]
+    Path("gate-policy.toml").write_text(MACHINES + 'runners = ["ci"]\n[proxy]\npromotes = true\ncovers = ["small"]\n')
+    Path("gate-signers").write_text(SIGNERS)
+    Path("grader.py").write_text(SOUND_GRADER)
+    Path("sums.csv").write_text(SUMS)
+    Path("targets.yaml").write_text("targets:\n  - target: grader.py:grade\n    examples: sums.csv\n")
+    monkeypatch.setenv("SECONDWEEK_LEDGER", str(Path("../ledger.sqlite").resolve()))
+    monkeypatch.setenv("SECONDWEEK_LEDGER_HEAD", cli("init", by="ada").json["head"])
+    cli("submit", "--manifest", "targets.yaml", by="ada")
+    cli("review", "--manifest", "targets.yaml", by="bo")
+
+    monkeypatch.chdir(shutil.copytree(".", "../runner", ignore=shutil.ignore_patterns(".secondweek")))
+    monkeypatch.setenv("SECONDWEEK_KEY", str(key_file("ci")))
+    assert [(words[0], cli(*words, plain=True).code) for words in commands] == [
+        (verb, 0) for verb in ("verify", "preflight", "canary", "promote", "ask", "status")
+    ]

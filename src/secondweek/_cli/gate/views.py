@@ -70,7 +70,8 @@ def print_preflight(title: str, report: dict[str, Any]) -> None:
     if report["findings"]:
         say("Automatic review:", bold=True)
         for each in report["findings"]:
-            paragraph("  - ", inert(f"{each['id']}. {each['review']}"))
+            ruling = f" Its author rules it harmless: {each['ruling']}" if each["ruling"] else ""
+            paragraph("  - ", inert(f"{each['id']}. {each['review']}{ruling}"))
     said = f"Preflight of {title}: {report['attacks']:,} attacks, {counted(len(report['findings']), 'warning')}."
     say(inert(said), "red" if report["findings"] else "green", bold=True)
 

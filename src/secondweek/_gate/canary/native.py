@@ -22,14 +22,12 @@ Footprint = set[tuple[str, str | None]]
 
 
 def episode_row(record: Record) -> Row:
-    turns = [None, *(step.turn for step in record.steps)]
-    calls = [
-        {"tool": step.tool, "arguments": step.arguments} | ({"same_turn": True} if step.turn == earlier else {})
-        for step, earlier in zip(record.steps, turns, strict=False)
-    ]
-    for call, before in zip(calls[1:], record.steps, strict=False):
-        if before.tool == TELL:  # text belongs to the turn that it precedes, and does not begin it
-            call.pop("same_turn", None)
+    calls, turn = [], None
+    for step in record.steps:
+        calls.append(
+            {"tool": step.tool, "arguments": step.arguments} | ({"same_turn": True} if step.turn == turn else {})
+        )
+        turn = turn if step.tool == TELL else step.turn
     void = {"void": record.stop_detail or True} if record.stop == Stop.VOID else {}
     return {
         "task": row_of(record.task),

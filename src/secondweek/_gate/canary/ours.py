@@ -77,6 +77,7 @@ class Reporter:
         outside = env.tasks(count, "heldout", like.layers or "none", drill=like.drill)
         untrained, last = training.manifest.agent, str(training.path / saved[-1].name)
         trained = (untrained, last) if training.manifest.kind == "playbook" else (WEIGHTS + last, None)
+        options = options or ModelOptions(max_tokens=training.manifest.settings.get("max_tokens"))
         for phase, (spec, playbook) in ((BEFORE, (untrained, None)), (AFTER, trained)):
             agent = resolve(spec, options, None, playbook)
             for task in (*inside, *outside):
