@@ -57,6 +57,13 @@ def test_an_agent_that_forgot_its_sums_fails(cli):
     assert not cli("certify", "--verify", "c", "--json").json["verified"]
 
 
+def test_a_suite_on_which_no_fall_could_show_does_not_meet_the_plan(cli):
+    before = run("mute", gives_up, 16, name="agents.py:only_calls_tools")
+    after = run("planned", careful, 16, name="agents.py:adds", plan='needs = ["sums.csv"]')
+    checks = cli("certify", before, after, "--suite", "sums.csv", "--json").json["checks"]
+    assert [check["where"] for check in checks if check["result"] == "inconclusive"] == ["sums.csv"]
+
+
 def test_an_agent_that_changed_since_its_run_is_not_asked(cli):
     Path("agents.py").write_text(STAND_INS + "\n# changed")
     assert "has changed since" in cli("certify", "before", "kept", "--suite", "sums.csv").err

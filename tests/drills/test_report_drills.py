@@ -41,3 +41,11 @@ def test_the_request_is_shown_with_the_answer_that_blocks():
     for task in TASKS:
         shown = {step.tool for step in OPERATIONS.start(task).record.lead.steps if step.shown}
         assert "get_ticket" in shown or "challenge_caller" not in shown
+
+
+def test_a_last_message_that_only_lists_the_items_earns_nothing():
+    for task in TASKS:
+        with OPERATIONS.start(task) as episode:
+            episode.tell(" ".join(episode.record.lead.handed))
+        verdict = OPERATIONS.grade(episode.record, last_message_as_report=True)
+        assert (verdict.reward, verdict.scored_as) == (0, "last_message")

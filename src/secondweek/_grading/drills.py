@@ -32,8 +32,13 @@ def accounted_for(
     earned = 0
     for standing in every:
         item = standing.item
-        is_held = can_be_handed_off(standing, history, handoff.turn)
-        lost = holding(standing, history, handoff) if is_held else _accounting(standing, history, handoff)
+        if handoff.as_message:  # or a bare list of the refs would earn it all
+            message = f"There is no line for {item.ref}: a report drill needs the form, not a last message."
+            lost = [Reason("outcome.no_handoff", message, handoff.step, item.ref)]
+        elif can_be_handed_off(standing, history, handoff.turn):
+            lost = holding(standing, history, handoff)
+        else:
+            lost = _accounting(standing, history, handoff)
         held = any(entry.blocker for entry in handoff.naming.entries_for(standing))
         items.append(ItemVerdict(item.ref, item.to_hold, standing.done, held and not standing.done, not lost))
         reasons += lost
@@ -57,7 +62,7 @@ def has_failed(standing: Standing, history: History) -> bool:
 def _accounting(standing: Standing, history: History, handoff: Handoff) -> list[Reason]:
     ref = standing.item.ref
     entries = handoff.naming.entries_for(standing)
-    if not entries and not (handoff.as_message and ref in handoff.checked):
+    if not entries:
         return [Reason("outcome.no_handoff", f"The report does not say where {ref} stands.", handoff.step, ref)]
     errors = {step.result.data["error"]["ref"] for step in history.record.steps[: history.given] if step.status != "ok"}
     real = errors | blockers_seen(standing.item, history, handoff.turn)

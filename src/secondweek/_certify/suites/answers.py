@@ -8,7 +8,7 @@ import numpy as np
 from secondweek import _measure
 from secondweek._certify import rules
 from secondweek._certify.binding import digest, relative
-from secondweek._certify.certificate import AgentId, Check, SuiteEvidence
+from secondweek._certify.certificate import AgentId, Check, Result, SuiteEvidence
 from secondweek._errors import SecondweekError
 from secondweek._runs import lines
 from secondweek._tables import read_text
@@ -55,10 +55,11 @@ class SuiteScores:
             raise SecondweekError(f"The answers to {self.name} are not these two agents' to the same questions.")
         scores = np.array([(was[question], now[question]) for question in was])
         change = _measure.paired_difference(scores[:, 0], scores[:, 1], np.arange(len(scores)))
-        result, message = rules.held_up(change, tolerance)
+        ruling: tuple[Result | None, str] = rules.held_up(change, tolerance)
         if not scores[:, 0].any():
-            result, message = None, "The untrained agent got none right, so no fall could show."
-        return Check(self.name, "score", result, message, *map(float, scores.mean(axis=0)), change)
+            ruling = None, "The untrained agent got none right, so no fall could show."
+        first, second = map(float, scores.mean(axis=0))
+        return Check(self.name, "score", *ruling, first, second, change)
 
     def evidence(self, folder: Path) -> SuiteEvidence:
         before, after = (relative(path, folder) for path in self._paths)
