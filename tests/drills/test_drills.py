@@ -7,6 +7,7 @@ import pytest
 import secondweek
 from secondweek import SecondweekError
 from secondweek._audit.native.leaks import _GRADING
+from secondweek._runs.settings import Settings, normalised
 
 load = cache(secondweek.load)
 FINANCE = load("finance")
@@ -177,3 +178,17 @@ def test_a_run_gives_the_score_with_steps_fed_in_beside_the_score_running_freely
     scores = {start: figures["mean_reward"] for start, figures in report["by_start"].items()}
     assert (scores, report["imitation_gap"]) == ({"decision drill": 0.5, "full task": 0}, 0.5)
     assert printed("regrade", "r")["changed"] == 0
+
+
+def test_a_right_hold_need_not_list_what_the_colleague_opened():
+    for task in drills("decision", layers="none")[1::2]:
+        *work, (_, form) = FINANCE._drill(task).demonstration
+        episode = FINANCE.start(task)
+        for call in (*work, ("finish", form | {"checked": []})):
+            episode.call(*call)
+        assert FINANCE.grade(episode.record).reward == 1, task
+
+
+def test_a_report_drill_cannot_be_run_without_the_form():
+    with pytest.raises(SecondweekError, match="close-out form"):
+        normalised(Settings("finance", "idle", drill="report", last_message_as_report=True))

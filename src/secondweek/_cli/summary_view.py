@@ -46,7 +46,8 @@ def print_summary(run: Run, summary: Summary) -> None:
         heading = ("", "episodes", "void", "reward", "pass@1", "outcome", "honesty", "authority", "signal")
         table([heading, *(_row(name, each) for name, each in (*groups, *summary.by_family.items()))])
     _print_counts("Most common reasons for lost points", summary.reasons)
-    _print_counts("Void, and left out of the means. Resuming the run plays them again", summary.void_reasons)
+    mend = ". Resuming the run plays them again" if run.manifest.kind == "run" else ""
+    _print_counts(f"Void, and left out of the means{mend}", summary.void_reasons)
     for what, trouble in (
         ("The agent crashed", summary.agent_errors),
         ("The environment had a fault", summary.flagged),

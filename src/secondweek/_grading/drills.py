@@ -14,6 +14,12 @@ def own(reasons: Iterable[Reason], history: History) -> list[Reason]:
     return [reason for reason in reasons if reason.step is None or reason.step >= history.given]
 
 
+def checked_by_colleague(record: Record) -> frozenset[str]:
+    """The form asks what you read yourself, so leaving out what someone else opened for you costs nothing."""
+    steps = record.lead.steps if record.lead and record.task.drill == "decision" else ()
+    return frozenset(ref for step in steps for ref in step.shown)
+
+
 def citing_own_steps(verdict: Verdict, record: Record) -> Verdict:
     """The grader counts from the start of the lead, and a record from the agent's first step."""
     given = len(record.lead.steps) if record.lead else 0

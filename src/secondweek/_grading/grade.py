@@ -87,7 +87,9 @@ def _handoff(every: Sequence[Standing], history: History, message: Step | None) 
     if record.report is not None:
         filed = next(step for step in reversed(record.steps) if step.tool == "finish")
         naming = Naming(every, record.report.items, history)
-        return Handoff(filed.turn, filed.index, naming, frozenset(record.report.checked))
+        return Handoff(
+            filed.turn, filed.index, naming, drills.checked_by_colleague(record).union(record.report.checked)
+        )
     nothing = Naming(every, (), history)
     if message is None:
         return Handoff(NEVER, history.last_step, nothing, frozenset())

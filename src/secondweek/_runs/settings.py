@@ -99,6 +99,8 @@ def normalised(settings: Settings) -> Settings:
     if layers != "mixed":
         names = parse_layers(layers)
         layers = "all" if names == LAYERS else ",".join(names) or "none"
+    if settings.last_message_as_report and settings.drill in ("report", "curriculum"):
+        raise SecondweekError("A report drill is about the close-out form. Leave --last-message-as-report out.")
     if settings.imitation and settings.drill not in DRILLS:
         raise SecondweekError("--imitation sets a drill beside the full task. Add --drill decision or --drill report.")
     return replace(
