@@ -54,6 +54,22 @@ def test_a_survey_finds_a_fault_unasked_and_invents_none(cli, shop):
     assert found["days"] == {"first": "2024-08-21", "last": "2024-09-30"}
 
 
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "DELETE FROM orders WHERE order_id % 3",
+        "DELETE FROM orders WHERE order_id % 30",
+        "DELETE FROM orders WHERE strftime('%w', ordered_on) IN ('0', '6')",
+        "UPDATE orders SET amount = 50, customer_id = 1 + customer_id % 6",
+        "UPDATE orders SET ordered_on = iif(order_id % 2, '9999-12-31', NULL), channel = 'new' WHERE order_id < 9",
+    ],
+    ids=["a few a day", "sparse", "weekdays", "alike by chance", "stand-in dates"],
+)
+def test_what_chance_and_habit_give_is_no_fault(sql, cli):
+    findings = cli("warehouse", "investigate", make_shop("shop.sqlite", sql, seed=1), "--json").json["findings"]
+    assert [finding for finding in findings if finding["is_fault"]] == []
+
+
 @pytest.mark.parametrize("question", [QUESTION, QUESTION[-2:]], ids=["asked", "surveyed"])
 def test_every_figure_links_to_a_query_that_gives_it_on_the_source_itself(question, cli):
     source = make_shop("shop.sqlite", PLANTED["segment_change"][0] + "; UPDATE customers SET region = '<i>' || region")

@@ -35,7 +35,7 @@ class Period:
     @classmethod
     def covering(cls, days: Iterable[date]) -> "Period":
         ordered = sorted(days)
-        return cls(ordered[0], ordered[-1] + timedelta(1))
+        return cls(ordered[0], min(ordered[-1], date(9999, 12, 30)) + timedelta(1))
 
     @property
     def last(self) -> date:

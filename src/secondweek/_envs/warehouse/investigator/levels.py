@@ -43,7 +43,9 @@ def shift(probe: Probe, series: Series, less: dict[Period, float] | None = None)
     if now is None or not levels:
         return None
     past = list(levels.values())
-    is_steady = len(past) >= max(4, 0.75 * len(probe.history))
+    is_steady = len(past) >= max(4, 0.75 * len(probe.history)) and rows >= min(
+        median(probe.past(series, "rows")) / 2, 8
+    )
     noise = max(spread(past), (0.18 if is_steady else max(1.3 * scatter(probe), 0.18)) / math.sqrt(rows), 0.02)
     return Shift(now - median(past), noise, rows)
 

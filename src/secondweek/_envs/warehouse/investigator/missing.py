@@ -8,17 +8,15 @@ from ..causes import Conclusion
 from ..figures import Period
 from ..model import Field
 from .probe import Probe, Segment, Series, spoken
-from .usual import unusual_silences
+from .usual import RARE, chance_of_an_empty_day, unusual_silences
 
 
 def _gap(probe: Probe, series: Series, span: Period) -> list[date]:
     """The days of the period that lack rows which the table's rhythm calls for."""
-    present = {day for day in series.cells if day in span}
-    if probe.loads is not None:
-        present &= set(probe.loads)
-    rate = sum(series.cells[day].rows for day in present) / max(len(span.days), 1)
+    present = {day: series.cells[day].rows for day in probe.loads or series.cells if day in span}
+    rate = sum(present.values()) / max(len(span.days), 1)
     missing = []
-    for run in unusual_silences(present, span):
+    for run in probe.session.once(("gaps", probe.table.name, span), lambda: unusual_silences(present, span)):
         inside = [day for day in run if day in probe.period]
         if inside and rate * len(run) >= 2.5 and len(inside) >= min(len(run), len(probe.period.days)) / 3:
             missing += inside
@@ -93,7 +91,7 @@ def _silent_days(probe: Probe, field: Field, segment: Segment) -> list[date]:
     left = [cell.rows for day, cell in own.items() if day in probe.period]
     usual = [cell.rows for day, cell in own.items() if day not in probe.period]
     is_otherwise_whole = not left or mean(left) >= 0.9 * median(usual)
-    if len(silent) == 1 and median(usual) < 8 and min(usual) < max(usual):  # one quiet day is chance
+    if chance_of_an_empty_day(usual) ** len(silent) * math.comb(len(left) + len(silent), len(silent)) > RARE / 100:
         return []
     comes_back = max(own) > silent[-1] or open_days[-1] in probe.period
     return silent if is_otherwise_whole and comes_back else []

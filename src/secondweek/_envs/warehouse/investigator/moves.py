@@ -42,6 +42,8 @@ def values(probe: Probe, series: Series) -> tuple[float, list[float]]:
 def sampling_noise(probe: Probe, series: Series) -> float:
     """As a share. Few rows cannot be as steady as their past may look."""
     rows = max(median(probe.past(series, "rows")), 1)
+    if probe.is_random and probe.figure.aggregate != "avg":
+        return max(1 / math.sqrt(rows), 0.01)
     return max(min(0.5 / math.sqrt(rows), 0.5 if rows < 3 else 0.12), 0.01)
 
 

@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 from ..causes import Answer, Citation
 from ..figures import Figure, Period, Select
 from ..model import Field, Model
-from .usual import loads, span_of
+from .usual import arrives_at_random, loads, span_of
 
 Ask = Callable[[str], Answer]
 Segment = str | None
@@ -106,6 +106,13 @@ class Probe:
     def loads(self) -> list[date] | None:
         rows = self.days.cells.items()
         return self.session.once(("loads", self.table.name), lambda: loads({day: cell.rows for day, cell in rows}))
+
+    @cached_property
+    def is_random(self) -> bool:
+        def judge() -> bool:
+            return not self.loads and arrives_at_random({d: c.rows for d, c in self.days.cells.items()}, self.span)
+
+        return self.session.once(("random", self.table.name), judge)
 
     @property
     def nearby(self) -> Period:

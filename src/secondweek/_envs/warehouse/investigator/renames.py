@@ -29,12 +29,12 @@ def renames(probe: Probe, field: Field) -> Iterator[Rename]:
     newcomers = []
     for name, first, last, rows in lives.rows:
         start, end = select.as_day(first), select.as_day(last)
-        if name is not None and start and end:
+        if name is not None and start and end and start in probe.span:
             earlier = sum(cell.rows for day, cell in probe.days.cells.items() if day < start)
             during = sum(cell.rows for day, cell in probe.days.cells.items() if start <= day <= end)
             # At its later share, it would have been seen by then.
             if earlier * rows / max(during, 1) >= 6 and earlier >= 0.04 * probe.rows:
-                newcomers.append((rows, name, Period.covering([start, end])))
+                newcomers.append((rows, name, Period.covering([start, min(end, probe.span.last)])))
     for _, name, days in sorted(newcomers, reverse=True)[:4]:
         if found := _predecessor(probe, field, name, days):
             yield found
@@ -60,6 +60,8 @@ def _predecessor(probe: Probe, field: Field, new: str, days: Period) -> Rename |
         cells = probe.days.cells.items()
         share = rows / max(sum(cell.rows for day, cell in cells if start <= day < days.start), 1)
         expected = share * sum(since.values())
+        if not expected or not since[new]:
+            continue
         missed = share * sum(cell.rows for day, cell in cells if end < day < days.start)
         open_days = sum(day in days for day, _ in cells)
         is_same_size = abs(math.log(since[new] / expected)) < 0.4 + 1.5 / math.sqrt(since[new])

@@ -1,13 +1,16 @@
 """What is usual for a series, by measures that one bad period does not upset."""
 
-from collections.abc import Collection, Sequence
+import math
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date, timedelta
 from itertools import pairwise
-from statistics import median
+from statistics import mean, median
 from typing import Any, TypeVar
 
 from ..figures import Period
 
+RARE = 0.005  # how often chance may give something, in a whole table, for it to be called a fault
 Scored = TypeVar("Scored", bound=tuple[Any, ...])
 
 
@@ -52,16 +55,38 @@ def silences(present: Collection[date], span: Period) -> list[list[date]]:
     return [run for run in runs if run]
 
 
-def unusual_silences(present: Collection[date], span: Period) -> list[list[date]]:
-    """Those well beyond what the table's rhythm allows: every day, most days, or once a month."""
-    runs = silences(present, span)
-    waits = sorted([len(run) + 1 for run in runs] + [1] * max(len(present) - len(runs), 0))
-    if len(waits) < 6:
+def chance_of_an_empty_day(counts: Collection[float]) -> float:
+    """From the days that had rows: as for random arrivals, and less where the days are steadier than that."""
+    usual, variance = mean(counts), spread(list(counts)) ** 2
+    variance = max(variance, 1.15 * usual) if variance > 0.3 * usual else max(variance, 0.1)
+    return math.exp(-min(usual**2 / variance, 700))
+
+
+def unusual_silences(rows_by_day: Mapping[date, float], span: Period) -> list[list[date]]:
+    """Those that neither chance nor the table's rhythm would give, and that are not there every year."""
+    runs, days = silences(rows_by_day, span), len(rows_by_day)
+    if days < 6:
         return []
-    usual = waits[int(0.93 * (len(waits) - 1))]
-    is_regular = sum(wait >= 0.8 * usual for wait in waits) >= 0.08 * len(waits) and usual > 5
-    limit = 2 if usual == 1 else 1.6 * usual if is_regular else 3.5 * usual
-    return [run for run in runs if len(run) + 1 >= limit]
+    lengths = sorted((len(run) for run in runs), reverse=True) + [0] * days
+    longest = lengths[1 + days // 60]  # but for a few, which may be the faults
+    empty = sum(min(length, longest) for length in lengths)
+    chance = empty / (empty + days)
+    if chance < 0.1:
+        chance = max(chance_of_an_empty_day(rows_by_day.values()), chance * (len(runs) > 3 + days // 60))
+    # A table with a rhythm, such as a load each month, has its longest wait again and again.
+    has_rhythm = longest > 3 and lengths[max(days // 7, 5)] >= 0.85 * longest
+    unusual = [r for r in runs if days * chance ** len(r) < RARE or (has_rhythm and len(r) + 1 >= 1.5 * (longest + 1))]
+    dates = Counter((day.month, day.day) for run in runs for day in run)
+    return [run for run in unusual if len(run) > 4 or any(dates[day.month, day.day] < 2 for day in run)]
+
+
+def arrives_at_random(rows_by_day: Mapping[date, float], span: Period) -> bool:
+    """Whether its counts vary as much as chance makes them, both from day to day and from month to month."""
+    daily = [rows_by_day.get(day, 0) for day in span.days]
+    size = 28 if len(daily) >= 168 else 7
+    blocks = [sum(daily[start : start + size]) for start in range(0, len(daily) - size + 1, size)]
+    busy = [rows for rows in daily if rows] if median(daily) >= 3 else daily
+    return len(blocks) > 2 and spread(busy) ** 2 > 0.45 * mean(busy) and spread(blocks) ** 2 > 0.12 * mean(blocks)
 
 
 def loads(rows_by_day: dict[date, float]) -> list[date] | None:
