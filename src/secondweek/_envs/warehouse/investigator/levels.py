@@ -8,7 +8,7 @@ from statistics import median
 from ..causes import Citation, Conclusion
 from ..figures import Period
 from ..model import Field
-from .probe import Probe, Segment, Series, spoken
+from .probe import Cell, Probe, Segment, Series, spoken
 from .usual import first_of_the_best, spread
 
 # Prices and volumes seldom change fivefold overnight, nor all at once twofold. Units and currencies do.
@@ -31,7 +31,10 @@ class Shift:
 def scatter(probe: Probe) -> float:
     """Of single amounts."""
     totals = probe.totals(narrowed=False)
-    cells = [totals[period] for period in probe.history]
+    return _scatter([totals[period] for period in probe.history])
+
+
+def _scatter(cells: list[Cell]) -> float:
     variances = [c.level_squared - c.level**2 for c in cells if c.level is not None and c.level_squared is not None]
     return math.sqrt(max(median(variances or [0]), 0))
 
@@ -47,6 +50,8 @@ def shift(probe: Probe, series: Series, less: dict[Period, float] | None = None)
         median(probe.past(series, "rows")) / 2, 8
     )
     noise = max(spread(past), (0.18 if is_steady else max(1.3 * scatter(probe), 0.18)) / math.sqrt(rows), 0.02)
+    if probe.is_random:  # then each period is a fresh draw of rows, however steady the last few happened to be
+        noise = max(noise, _scatter([series[period] for period in probe.history]) / math.sqrt(rows))
     return Shift(now - median(past), noise, rows)
 
 
