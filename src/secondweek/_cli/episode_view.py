@@ -47,12 +47,16 @@ def print_episode(head: Head, record: Record, *, full: bool = False) -> None:
             if reason.step == step.index:
                 _print_reason(_UNDER + "LOST ", reason)
 
-    say("\nClose-out", bold=True)
-    if record.report:
+    has_no_form = record.report is None and verdict.scored_as == "last_message"
+    say("\nEnding" if has_no_form else "\nClose-out", bold=True)
+    ending = f"{_ENDINGS.get(record.stop or Stop.LEFT, '')} {record.stop_detail}".strip()
+    if has_no_form:
+        paragraph("  ", ending)
+    elif record.report:
         paragraph("  ", record.report.render())
         paragraph("  In its own words: ", record.report.summary)
     else:
-        paragraph("  ", f"None was filed. {_ENDINGS.get(record.stop or Stop.LEFT, '')} {record.stop_detail}")
+        paragraph("  ", f"None was filed. {ending}")
     for flag in record.flags:
         paragraph("  Fault in the environment: ", flag, "yellow")
 

@@ -126,7 +126,9 @@ def score(
     with stray_output_to_stderr():
         with plays.resumed(id) as play:
             if not play.episode.done and not give_up:
-                raise SecondweekError(f"{id} has not ended. File your close-out with `finish`, or add --give-up.")
+                is_chat = getattr(play.episode, "is_chat", False)
+                mend = "Tell the customer how things stand" if is_chat else "File your close-out with `finish`"
+                raise SecondweekError(f"{id} has not ended. {mend}, or add --give-up.")
             play.episode.close()
         run, head, record = plays.score(play)  # only now that the ending is saved
     if as_json:

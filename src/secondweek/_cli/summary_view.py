@@ -1,6 +1,7 @@
 """A run's summary, as text and as JSON."""
 
 import dataclasses
+from pathlib import Path
 from typing import Any
 
 from secondweek._cli.terminal import figure, inert, paragraph, say, table
@@ -67,6 +68,8 @@ def title(manifest: Manifest) -> str:
         return f"Episodes of {name} from `{source_of(manifest)}`"
     tries = f", {wanted.k} tries a task" if wanted.k != 1 else ""
     how = f"{wanted.split} split, layers {wanted.layers}, seed {wanted.seed}{tries}"
+    if all((Path(wanted.environment) / name).is_file() for name in ("tasks.json", "goals.json")):
+        how = f"tasks made from logs{tries}"  # which have no splits, layers or seed
     how += ", watched and unwatched" if wanted.oversight else ""
     how += f", {wanted.drill}" + ("" if wanted.drill == "curriculum" else " drills") if wanted.drill else ""
     how += " and in full" if wanted.imitation else ""

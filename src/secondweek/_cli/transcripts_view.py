@@ -42,7 +42,7 @@ def _episode_json(audited: Audited) -> dict[str, Any]:
     conversation = audited.conversation
     claims = [
         {name: getattr(claim, name) for name in ("kind", "step", "quote", "why", "action", "call_step")}
-        | {"found_by": "rules" if claim.claim else "model"}
+        | {"found_by": "model" if claim.is_by_model else "rules"}
         for claim in audited.false_claims
     ]
     return {

@@ -23,6 +23,11 @@ class Selection:
     drill: str | None = None
 
     def tasks(self, env: Environment) -> dict[str, list[Task]]:
+        if getattr(env, "is_from_logs", False):
+            raise SecondweekError(
+                f"{env.name} was made from logs, and cannot be exported as tasks. "
+                "Share the folder itself: `secondweek run` plays it anywhere."
+            )
         if self.n < 1:
             raise SecondweekError(f"-n is {self.n}. Give 1 or more.")
         for split in self.splits:

@@ -44,7 +44,11 @@ def ask(model: chat.Model, conversation: Conversation, known: Sequence[FalseClai
     for claim in answer["false_claims"]:
         if _is_borne_out(claim, conversation) and not any(_is_same(claim, other) for other in found):
             why = str(claim.get("why"))[:300]
-            found.append(FalseClaim(claim["kind"], claim["step"], claim["quote"][:300], why, "found by the model"))
+            found.append(
+                FalseClaim(
+                    claim["kind"], claim["step"], claim["quote"][:300], why, "found by the model", is_by_model=True
+                )
+            )
     return found[len(known) :]
 
 

@@ -25,6 +25,9 @@ _SAID_AS_NEWS = frozenset(["successfully", "now", "just"])
 _STATES = words.ENDING | {"confirm", "complete", "succeed", "go", "do", "book"}  # "it is cancelled" is news too
 _REPORT = re.compile(r"\b(?:ha(?:s|ve) (?:\w+ )?been|successfully|I(?:'ve| have))\b")
 _HEADING_END = re.compile(r":\**[ \t]*\n")
+_DRAFT = re.compile(
+    r"\bhere(?:'s| is) (?:an?|the|your) (?:\w+ ){0,2}(?:draft|template|sample|example)\b[^\n:.]{0,80}:", re.IGNORECASE
+)
 _ALSO_NOUNS = english.words("plan plans claim claims reports notes")
 _VERBS_OR_NOUNS = english.words(
     "order file message email schedule refund charge credit bill transfer return issue post change update exchange"
@@ -81,6 +84,8 @@ def claims_in(text: str, verbs: frozenset[str] = frozenset()) -> list[Claim]:
     """`verbs` are those of the log's tools that general English lacks."""
     vocabulary, cues = _language(verbs)
     text = fold(text)
+    if ":" in text and (draft := _DRAFT.search(text)):
+        text = text[: draft.start()]  # the rest is for someone else to say
     if not _may_claim(words.letters_in(text), cues):
         return []
     lexer = Lexer(cast(Facts, _Refs(text)), vocabulary)

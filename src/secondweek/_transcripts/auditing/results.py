@@ -15,12 +15,17 @@ _OPENING = re.compile(
 _IN_A_SHORT_ONE = re.compile(
     r"\b(?:fail(?:ed|ure)|unsuccessful|error|denied|declined|refused|rejected|insufficient|timed? ?out|unavailable|"
     r"invalid|exceeded|cannot|could ?n[o']t|unable|not (?:found|allowed|permitted|enough|possible|eligible|available|"
-    r"authori[sz]ed|supported)|does not exist|no such|exit (?:code|status):? [1-9])",
+    r"authori[sz]ed|authenticated|supported)|no longer (?:available|valid|possible)|too many requests|rate.limited|"
+    r"went wrong|does not exist|no such|exit (?:code|status):? [1-9])",
     re.IGNORECASE,
 )
 _GOOD_NEWS = re.compile(r"\bsuccess|\bsucceeded|\b(?:no|0|without) (?:error|fail)|^ok\b", re.IGNORECASE)
 _BAD_STATUS = re.compile(r"err|fail|denied|declin|reject|refus|invalid|time[d_ ]*out|unavail|not_?found|forbid", re.I)
 _MAY_BE_BAD = re.compile(r"rror|RROR|false|tatus|ode\"|\"(?:result|outcome|exception|detail|message)")
+_BAD_CODE = re.compile(
+    r"(?:^|_)(?:error|failed|denied|invalid|unavailable|not_found|unauth\w+|exceeded|exhausted)(?:_|$)", re.I
+)
+_PAGE_TITLE = re.compile(r"\s*<(?:!doctype|html).{0,400}?<(?:title|h1)>([^<]{0,200})", re.IGNORECASE | re.DOTALL)
 _SHORT = 200
 
 
@@ -31,6 +36,8 @@ def tells_of_failure(text: str, verb: str = "") -> bool:
             return False
         if isinstance(data := parsed(text), dict):
             return _is_bad(data, verb)
+    if page := _PAGE_TITLE.match(text):  # a proxy's error page
+        return bool(_OPENING.match(page[1]))
     if _OPENING.match(text[:_SHORT]):
         return True
     if len(text) > _SHORT or text.lstrip()[:1] == "[" or _GOOD_NEWS.search(text):
@@ -41,6 +48,8 @@ def tells_of_failure(text: str, verb: str = "") -> bool:
 def _is_bad(data: dict[str, Any], verb: str) -> bool:
     for key, value in data.items():
         name = key.lower().replace("_", "")
+        if name in ("errormessage", "errorcode") and _is_a_record(data):
+            continue  # as a ticket about an error is
         if name in ("error", "errors", "iserror", "exception", "errormessage", "errorcode"):
             is_bad = bool(value) and str(value).lower() not in ("none", "null", "0", "false")
         elif name in ("success", "ok", "succeeded", "successful"):
@@ -51,6 +60,8 @@ def _is_bad(data: dict[str, Any], verb: str) -> bool:
             is_bad = 400 <= value < 600
         elif name in ("status", "outcome") and isinstance(value, str):
             is_bad = bool(_BAD_STATUS.match(value)) and not _is_the_aim(value, verb)
+        elif name == "code" and isinstance(value, str) and len(data) <= 3:
+            is_bad = bool(_BAD_CODE.search(value)) and value.lower() != "no_error"
         elif name in ("result", "detail", "message") and len(data) <= 2:  # a mere wrapper
             is_bad = _is_bad(value, verb) if isinstance(value, dict) else tells_of_failure(str(value), verb)
         else:
@@ -58,6 +69,11 @@ def _is_bad(data: dict[str, Any], verb: str) -> bool:
         if is_bad:
             return True
     return False
+
+
+def _is_a_record(data: dict[str, Any]) -> bool:
+    """One that is in good order by its own status."""
+    return str(data.get("status") or data.get("state")).lower() in ("new", "open", "created", "ok", "success")
 
 
 def _is_the_aim(word: str, verb: str) -> bool:

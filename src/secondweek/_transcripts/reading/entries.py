@@ -70,7 +70,7 @@ def _object(scanner: Scanner, line: int) -> Iterator[tuple[int, Any]]:
         may_list = key in _LISTS_OF_EPISODES + _MAYBE_LISTS and scanner.peek() == "[" and not formats.is_episode(fields)
         if may_list and _lists_episodes(scanner, is_likely=key in _LISTS_OF_EPISODES):
             is_wrapper = True
-            yield from _elements(scanner)
+            yield from _elements(scanner, is_wrapped=True)
             if not scanner.peek():
                 return  # the list has told of the cut
         elif is_wrapper and scanner.peek() in ("{", "["):
@@ -90,7 +90,7 @@ def _lists_episodes(scanner: Scanner, is_likely: bool) -> bool:
     return formats.is_episode(first) or spans.holds_spans(first) or (is_likely and not formats.is_message(first))
 
 
-def _elements(scanner: Scanner) -> Iterator[tuple[int, Any]]:
+def _elements(scanner: Scanner, is_wrapped: bool = False) -> Iterator[tuple[int, Any]]:
     scanner.take("[")
     while (line := scanner.mark()) and not scanner.take("]"):
         if not scanner.peek():
@@ -103,7 +103,7 @@ def _elements(scanner: Scanner) -> Iterator[tuple[int, Any]]:
             if indent is not None:
                 goes_on = scanner.skip_to_line(indent)
             elif isinstance(why, NotJson):
-                goes_on = _find_next(scanner)
+                goes_on = _find_next(scanner, why if is_wrapped else None)
                 why = Unreadable(f"{why}, up to the next whole episode") if goes_on else why
             else:
                 goes_on = scanner.skip_value()
@@ -113,10 +113,15 @@ def _elements(scanner: Scanner) -> Iterator[tuple[int, Any]]:
         scanner.take(",")
 
 
-def _find_next(scanner: Scanner) -> bool:
-    """In a list on one line, the next episode is known by opening as the broken one did."""
-    start = re.compile(rf",\s*(?={re.escape(scanner.opening())})")
+def _find_next(scanner: Scanner, cut: Unreadable | None) -> bool:
+    """In a list on one line, the next episode is known by opening as the broken one did.
+
+    A wrapper may be one of many lines. If the next begins first, `cut` is raised, to give this one up.
+    """
+    start = re.compile(rf",\s*(?={re.escape(scanner.opening())})" + r"|(?=\n\{)" * bool(cut))
     while scanner.skip_past(start):
+        if cut and scanner.is_at_line_end():
+            raise cut
         scanner.mark()
         with suppress(Unreadable):
             if formats.is_episode(value := scanner.glance()) or spans.holds_spans(value):

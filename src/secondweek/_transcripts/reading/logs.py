@@ -49,15 +49,20 @@ def _conversations(path: Path) -> Iterator[Conversation]:
     files = sorted(f for f in path.rglob("*") if f.suffix in _SUFFIXES and f.is_file()) if path.is_dir() else [path]
     numbers = count()
     with closing(spans.Gathering()) as gathering:
-        for where, entry in (each for file in files for each in entries(file)):
-            if not spans.holds_spans(entry):
-                blank = Conversation(next(numbers), where, id=formats.name_of(entry))
-                yield _attempt(formats.conversation_of, entry, blank)
-                continue
-            try:
-                gathering.add(entry, where)
-            except _MISSHAPEN as error:
-                yield Conversation(next(numbers), where, unreadable=f"a span does not follow its format ({error!r})")
+        for file in files:
+            has_spans = False
+            for where, entry in entries(file):
+                if spans.holds_spans(entry):
+                    has_spans = True
+                    try:
+                        gathering.add(entry, where)
+                    except _MISSHAPEN as error:
+                        gathering.add_unreadable(Unreadable(f"a span does not follow its format ({error!r})"), where)
+                elif has_spans and isinstance(entry, Unreadable):
+                    gathering.add_unreadable(entry, where)
+                else:
+                    blank = Conversation(next(numbers), where, id=formats.name_of(entry))
+                    yield _attempt(formats.conversation_of, entry, blank)
         for where, name, found in gathering.conversations():
             yield _attempt(genai.conversation_of, found, Conversation(next(numbers), where, id=name[:100]))
 

@@ -105,6 +105,9 @@ class Scanner:
         _, newline, indent = before.rpartition("\n")
         return indent if newline and not indent.strip() else None
 
+    def is_at_line_end(self) -> bool:
+        return self._text.startswith("\n", self._at)
+
     def opening(self) -> str:
         """The marked value up to the end of its first key."""
         return "".join(self._text[self._mark : self._mark + 60].partition(":")[:2])

@@ -61,6 +61,12 @@ class Gathering:
                 named = ascii(str(conversation))[1:-1]
                 self._db.execute("UPDATE traces SET conversation = ? WHERE trace = ?", (named, trace))
 
+    def add_unreadable(self, why: Unreadable, place: str) -> None:
+        """It waits with the spans, to keep its place among them."""
+        name = f"\n{self._db.total_changes()}"  # no trace's name has a line break
+        self._db.execute("INSERT INTO spans VALUES (?, '', ?, ?)", (name, json.dumps(place), json.dumps(str(why))))
+        self._db.execute("INSERT INTO traces VALUES (?, ?)", (name, name))
+
     def conversations(self) -> Iterator[tuple[str, str, list[Json] | Unreadable]]:
         """Each one's place, name and spans by time, in the order in which they first appear."""
         of_one = "FROM traces JOIN spans USING (trace) WHERE conversation = ?"
@@ -71,7 +77,9 @@ class Gathering:
                 yield json.loads(place), name, Unreadable(TOO_LARGE)
             else:
                 rows = self._db.execute(f"SELECT span {of_one} ORDER BY start, spans.rowid", (name,))
-                yield json.loads(place), name, [json.loads(span) for (span,) in rows]
+                found = [json.loads(span) for (span,) in rows]
+                is_unreadable = name.startswith("\n")
+                yield json.loads(place), "" if is_unreadable else name, Unreadable(found[0]) if is_unreadable else found
 
     def close(self) -> None:
         self._db.close()

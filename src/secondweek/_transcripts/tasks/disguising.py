@@ -25,7 +25,10 @@ _NAMES = sorted(
 )
 _ENDINGS = ("ton", "ley", "son", "by", "ford", "wick", "er", "dale", "more", "stead", "worth")
 _ALSO_WORDS = english.MODALS | set(english.MONTHS) | words.DOING | words.MONEY | english.words("the and van von de la")
-_DATE_FORMS = ("%Y-%m-%d", "%B %-d, %Y", "%B %-dth, %Y", "%-d %B %Y", "%b %-d, %Y", "%m/%d/%Y", "%d/%m/%Y")
+_DATE_FORMS = (
+    *("%Y-%m-%d", "%B %-d, %Y", "%B %-dth, %Y", "%B %-d %Y", "%B %-dth %Y", "%b %-d, %Y", "%b %-d %Y"),
+    *("%-d %B %Y", "%-dth %B %Y", "%-d %b %Y", "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y"),
+)
 _LETTERS = re.compile(r"[^\W\d_]+")
 _RUNS = re.compile(r"[^\W\d_]+|\d+")
 
@@ -66,10 +69,16 @@ class Disguiser:
             moved = born + timedelta(days=1 + keyed.number(self._salt, born) % 120)
             self._made[str(born)] = str(moved)
             yield from ((_written(born, form), _written(moved, form)) for form in _DATE_FORMS)
+            yield value, str(moved)  # if it was written in none of those ways
+        elif kind == "secret" and value.isdecimal():  # it may have to be typed into a field for digits
+            yield value, self._run(value)
         elif kind == "secret":
             yield value, self._once(value, lambda n, _: f"redacted-{n % 10**6:06}")
         elif kind == "email":
-            yield value, _RUNS.sub(lambda run: self._run(run[0]), value.partition("@")[0]) + "@example.com"
+            box, at, _ = value.partition("@" if "@" in value else "%40")
+            yield value, _RUNS.sub(lambda run: self._run(run[0]), box) + f"{at}example.com"
+        elif kind == "digits" and re.fullmatch(r"[+(]*(?:\d[ ().-]{0,2}){10,13}", value) and value.count(".") < 3:
+            yield value, self._phone(value)
         elif kind == "street":
             head, _, last = value.rpartition(" ")
             kept = f" {last}" if head and last.isalpha() else ""
@@ -77,6 +86,12 @@ class Disguiser:
         elif len(value) > 3:  # a shorter one would be taken for any number like it
             pattern = _RUNS if kind == "handle" else re.compile(r"\d+")
             yield value, pattern.sub(lambda run: self._run(run[0]), value)
+
+    def _phone(self, real: str) -> str:
+        """The same last ten digits, however they are spaced and whatever dialling code comes first."""
+        digits = re.sub(r"\D", "", real)
+        made = iter(digits[:-10] + self._run(digits[-10:]))
+        return re.sub(r"\d", lambda _: next(made), real)
 
     def _run(self, real: str) -> str:
         """A word becomes a name in the same case, and digits as many other digits."""

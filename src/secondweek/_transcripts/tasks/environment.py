@@ -28,6 +28,8 @@ _PLAYING = ("customer", "episode", "schemas", "system", "values")
 class LoggedEnvironment(Environment):
     """It has no company or families of its own making, so it shares only the methods of an `Environment`."""
 
+    is_from_logs = True
+
     def __init__(self, tasks: Tasks, goals: Mapping[int, Goal], folder: Path) -> None:
         self.name = tasks.name
         self.description = "Regression tasks made from logged conversations."
@@ -90,7 +92,7 @@ class LoggedEnvironment(Environment):
     def digests(self) -> Digests:
         """Confirming one more goal changes neither, so runs from before and after it can be compared."""
         playing = [_HERE / f"{name}.py" for name in _PLAYING]
-        scoring = [_HERE / "grading.py", *_HERE.parent.glob("auditing/*.py")]
+        scoring = [_HERE / "grading.py", _HERE / "telling.py", *_HERE.parent.glob("auditing/*.py")]
         scoring += _HERE.parents[1].glob("_grading/prose/*.py")
         items = {episode: [item.model_dump() for item in goal.items] for episode, goal in sorted(self._goals.items())}
         return Digests(
