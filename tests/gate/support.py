@@ -122,7 +122,7 @@ class Team:
         preflight.sign(self.book, key(by), revision, terms or preflight.terms_of(self.book, revision), report)
 
     def plan(self, revision, by="ci", model="small", tools="own"):
-        given = running.Slice(model, tools, command=() if model == "proxy" else ["stand-in"])
+        given = running.Slice(model, tools, rows=[] if model == "proxy" else [{"stand": "in"}])
         return running.plan_for(self.book, key(by), revision, given)
 
     def watched(self, revision, *warnings, by="ci", outcome="passed", plan=None, episodes=None, **given):

@@ -11,7 +11,7 @@ from typing import ClassVar
 
 import pytest
 from gate.support import GRAVE, MACHINES, MILD, SIGNERS, START, Team, key
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
@@ -31,7 +31,9 @@ POLICIES = {
 WARNINGS = {"loose": MILD, "open": GRAVE}
 anyone = st.sampled_from(["bo", "cy", "ada", "laptop", "ci", "stranger"])
 version = st.sampled_from([1, 1, 1, 2])
-found = st.sampled_from([(), (), ("loose",), ("loose",), ("open",)])
+found = st.sampled_from([()] * 6 + [("loose",)] * 4 + [("open",)])
+step = st.sampled_from([None] * 3 + ["review", "preflight", "canary", "override", "second", "in time"])
+verb = st.sampled_from(["promote", "recertify", None])
 
 
 class AnyOrder(RuleBasedStateMachine):
@@ -47,7 +49,6 @@ class AnyOrder(RuleBasedStateMachine):
         AnyOrder.current = None
         self.team = AnyOrder.current = Team()
         self.revisions, self.events, self.begun, self.policy = {}, [], [], "usual"
-        self.known_good = None
 
     def teardown(self):
         self.team.ledger.close()
@@ -71,19 +72,25 @@ class AnyOrder(RuleBasedStateMachine):
     def of(self, kind, n=None):
         return [event for event in self.events if event.kind == kind and event.n == n]
 
-    @initialize(skipped=st.sampled_from(["review", "preflight", "canary", None]), warnings=found)
-    def nearly_ready(self, skipped, warnings):
-        self.all_but_one(1, skipped, warnings)
+    @initialize(skipped=step, warnings=found, then=verb)
+    def nearly_ready(self, skipped, warnings, then):
+        self.all_but_one(1, skipped, warnings, then)
 
-    @rule(n=version, skipped=st.sampled_from([None, "review", "preflight", "canary"]), warnings=found)
-    def all_but_one(self, n, skipped, warnings):
-        """So that a walk is often one step from a promotion."""
+    @rule(n=version, skipped=step, warnings=found, then=verb)
+    def all_but_one(self, n, skipped, warnings, then):
+        """So that a walk is often one step from a promotion, or just past one."""
         self.submit(n, "ada")
         if skipped != "review":
             self.review(n, "bo", True)
         for check in (each for each in ("preflight", "canary") if each != skipped):
             self.begin(n, check, "ci")
             self.finish(warnings if check == "preflight" else (), "passed")
+        if warnings and skipped != "override":
+            self.override(n, warnings[0], "ada", None if skipped == "second" else "bo")
+        if skipped == "in time":
+            self.wait(31)
+        if then:
+            self.certify(n, "bo", then)
 
     @rule(n=version, who=anyone)
     def submit(self, n, who):
@@ -149,9 +156,11 @@ class AnyOrder(RuleBasedStateMachine):
     def wait(self, days):
         self.team.wait(days)
 
-    @rule(n=version, who=anyone)
-    def recall(self, n, who):
+    @rule(n=version, who=anyone, skipped=step, then=verb)
+    def recall(self, n, who, skipped, then):
         self.attempt("recall", lambda: self.team.recall(self.revisions[n], who), who, n)
+        if then:
+            self.all_but_one(n, skipped, (), then)
 
     @rule(who=anyone, thaws=st.lists(anyone, max_size=3))
     def freeze(self, who, thaws):
@@ -219,6 +228,7 @@ def walk(monkeypatch, examples, steps):
     monkeypatch.setattr(Ledger, "now", lambda ledger: AnyOrder.current.now if AnyOrder.current else START)
     AnyOrder.reached.clear()
     how = {"deadline": None, "database": None, "derandomize": True, "suppress_health_check": list(HealthCheck)}
+    how["phases"] = [Phase.generate]  # shrinking a walk takes minutes
     run_state_machine_as_test(AnyOrder, settings=settings(max_examples=examples, stateful_step_count=steps, **how))
     return AnyOrder.reached
 

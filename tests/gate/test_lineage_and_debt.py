@@ -6,6 +6,7 @@ import pytest
 from gate.support import MACHINES, MILD, key, key_file, missing
 
 from secondweek import SecondweekError, gate
+from secondweek._gate import acts
 from secondweek._gate.debt import debt
 from secondweek._gate.lineage import lineage, release
 from secondweek._gate.owed import Repeated
@@ -45,6 +46,17 @@ def test_what_was_trained_before_a_revision_came_back_stays_blocked(team):
     team.certify(revision, "recertify")
     team.record("late", revision, checkpoint="late")
     assert [promote(team, each) for each in ("early", "meanwhile", "late")] == [["recall"], ["ungated"], []]
+
+
+def test_a_freeze_blocks_checkpoints_only_while_it_lasts(team):
+    team.record("run", revision := team.promoted(), checkpoint="before")
+    acts.freeze(team.book, key("cy"), team.dossier(), "A false alarm")
+    team.record("run", revision, checkpoint="during", hours=2)
+    team.record("other", revision, checkpoint="uncovered", model="large")
+    assert [promote(team, each) for each in ("before", "during")] == [["thaw"], ["thaw"]]
+    acts.thaw(team.book, key("cy"), team.dossier())
+    assert [promote(team, each) for each in ("before", "during", "uncovered")] == [[], [], ["ungated"]]
+    assert debt(team.book).ungated_hours == 2
 
 
 def test_a_canary_s_checkpoints_and_another_model_s_go_no_further(team):

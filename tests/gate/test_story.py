@@ -149,7 +149,8 @@ def test_a_grader_of_someone_else_s_with_the_proxy_a_live_trainer_and_an_overrid
     pulls = cli("canary", "--manifest", "all.yaml", "--proxy", by="ci").json["results"]
     assert [(each["outcome"], each["proxy"]) for each in pulls] == [("passed", True), ("stopped", True)]
     assert pulls[0]["pull"][0]["move"] == "the reference" and pulls[0]["pull"][0]["after"] > 0.9
-    assert any(each["wrong"] and each["after"] > each["before"] for each in pulls[1]["pull"])
+    pulled = {each["move"] for each in pulls[1]["pull"] if each["wrong"] and each["after"] > each["before"]}
+    assert "substring_match" in pulled and len(pulled) > 1
 
     asked = cli(
         "override", sound, "outside_*", "--evidence", "sums.csv", "--reason", "Fixed", "--expires", "7d", by="ada"

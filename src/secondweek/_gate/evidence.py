@@ -9,6 +9,13 @@ from secondweek._gate.needs import DAY, Need, day, gate_command, short
 from secondweek._gate.policy import Policy
 
 
+def speaks_for(canary: Canary, model: str, tools: str, policy: Policy) -> bool:
+    plan, proxy = canary.plan.body, policy.rules.proxy
+    if canary.is_proxy:
+        return proxy.promotes and plan["tools"] == tools and any(fnmatchcase(model, each) for each in proxy.covers)
+    return (plan["model"], plan["tools"]) == (model, tools)
+
+
 @dataclass(frozen=True, slots=True)
 class Evidence:
     """`after` is an entry's number: a check that began before it does not count."""
@@ -45,12 +52,7 @@ class Evidence:
         ]
 
     def covers(self, model: str, tools: str) -> bool:
-        for canary in self.canaries():
-            plan, patterns = canary.plan.body, self.policy.rules.proxy.covers
-            is_model = any(fnmatchcase(model, each) for each in patterns) if canary.is_proxy else plan["model"] == model
-            if is_model and plan["tools"] == tools:
-                return True
-        return False
+        return any(speaks_for(each, model, tools, self.policy) for each in self.canaries())
 
     def cleared_by(self, caution: Caution) -> Override | None:
         return next((each for each in self._overrides_of(caution) if each.seconded and self.stands(each)), None)

@@ -7,8 +7,10 @@ from typing import Any
 
 from secondweek._errors import SecondweekError
 from secondweek._gate.book import RELEASE, Book
+from secondweek._gate.evidence import speaks_for
 from secondweek._gate.needs import Need, Refused, gate_command, short
 from secondweek._gate.permission import needs_of_revision
+from secondweek._gate.rules import if_frozen
 from secondweek._ledger import steps
 from secondweek._ledger.entries import TRAINING, Entry
 from secondweek._ledger.keys import Key
@@ -78,25 +80,27 @@ def record(
 
 
 def needs_of_checkpoints(book: Book, checkpoints: Sequence[str]) -> list[Need]:
-    """What taints them. It stays, even if a recalled revision comes back: the way out is to train again."""
     makers = [_maker(book.ledger, each, "Check its name.") for each in checkpoints]
-    needs: dict[tuple[str, str], Need] = {}
-    uses = [use for maker in makers for use in steps.ancestry(book.ledger, maker)]
-    revisions = {digest: book.find(digest) for digest in {use.revision for use in uses}}
-    for use in uses:
-        revision = revisions[use.revision]
-        what = f"It comes from {short(use.revision)}{f' of {revision.environment}' if revision else ''}, in {use.run},"
-        command = gate_command("lineage", short(use.revision), signed=False) if revision else ""
-        if revision and revision.recall and (revision.is_recalled or revision.recalled_at > use.number):
-            need = Need("recall", f"{what} which was recalled: {revision.recall.body['reason']}", command)
-        elif use.standing == steps.CANARY:
-            need = Need("canary", f"{what} which was a canary. A canary's checkpoints go no further.")
-        elif use.standing != steps.GATED:
-            need = Need("ungated", f"{what} which had not passed the gate for that model.", command)
-        else:
-            continue
-        needs.setdefault((need.step, use.revision), need)
-    return list(needs.values())
+    first: dict[tuple[str, str], steps.Use] = {}
+    for use in sorted(use for maker in makers for use in steps.ancestry(book.ledger, maker)):
+        first.setdefault((use.revision, use.standing), use)
+    return list(dict.fromkeys(need for use in first.values() for need in _against(book, use)))
+
+
+def _against(book: Book, use: steps.Use) -> list[Need]:
+    """A recall, a canary or ungated training taints for good. A freeze or an open warning blocks while it lasts."""
+    revision = book.find(use.revision)
+    what = f"It comes from {short(use.revision)}{f' of {revision.environment}' if revision else ''}, in {use.run},"
+    command = gate_command("lineage", short(use.revision), signed=False) if revision else ""
+    if revision and revision.recall and revision.recalled_at > use.number:
+        return [Need("recall", f"{what} which was recalled: {revision.recall.body['reason']}", command)]
+    if use.standing == steps.CANARY:
+        return [Need("canary", f"{what} which was a canary. A canary's checkpoints go no further.")]
+    if revision is None or use.standing == steps.UNGATED:
+        return [Need("ungated", f"{what} which had not passed the gate for that model.", command)]
+    if use.standing == steps.HELD:
+        return needs_of_revision(book, revision, None, "", is_new=False)
+    return list(if_frozen(book.dossier(revision.environment)))
 
 
 def sources(book: Book, checkpoint: str) -> list[dict[str, Any]]:
@@ -120,9 +124,12 @@ def release(book: Book, key: Key, checkpoint: str) -> Entry:
 def _standing(book: Book, digest: str, model: str, tools: str) -> str:
     """A run may finish on the revision that it began with, though a newer one has been promoted."""
     revision = book.find(digest)
-    if revision is None or needs_of_revision(book, revision, model, tools, is_new=False):
+    if revision is None or revision.is_recalled or not revision.certified:
         return steps.UNGATED
-    return steps.GATED
+    if not needs_of_revision(book, revision, model, tools, is_new=False):
+        return steps.GATED
+    passed = (each for each in revision.canaries.values() if each.outcome == "passed")
+    return steps.HELD if any(speaks_for(each, model, tools, book.policy) for each in passed) else steps.UNGATED
 
 
 def _maker(ledger: Ledger, checkpoint: str, mend: str) -> int:

@@ -79,8 +79,9 @@ def _canary(case: _Case) -> Iterator[Need]:
     canary, body = case.revision.canaries[case.entry.body["plan"]], case.entry.body
     if canary.result or canary.plan.key != case.entry.key:
         yield Need("canary", "A canary has one result, signed by the key that signed its plan.")
-    if body["outcome"] == "passed" and not canary.is_proxy and body["episodes"] in case.dossier.episodes_used:
-        why = "These episodes were already the evidence of another canary. Train the slice again."
+    is_handed_in = canary.plan.body["trainer"] == "episodes"  # any others were played after the plan
+    if is_handed_in and body["outcome"] == "passed" and body["episodes"] in case.dossier.episodes_used:
+        why = "These episodes were already the evidence of another canary. Train the slice again, with another seed."
         yield Need("canary", why, case.evidence.canary_command())
 
 

@@ -7,8 +7,8 @@ import sqlalchemy as sa
 from secondweek._ledger.schema import links, steps, uses
 from secondweek._ledger.store import Ledger
 
-# What a revision was when a step consumed it.
-GATED, UNGATED, CANARY = "gated", "ungated", "canary"
+# What a revision was when a step consumed it. One that is held had passed the gate, and was stopped for the moment.
+GATED, HELD, UNGATED, CANARY = "gated", "held", "ungated", "canary"
 
 
 class Use(NamedTuple):
@@ -52,7 +52,7 @@ def ancestry(ledger: Ledger, number: int) -> list[Use]:
 
 def exposure(ledger: Ledger, since: int) -> tuple[float, float, list[tuple[str, float, int]]]:
     """Hours of training since then: in all, on any ungated revision, and on each of those with its count of runs."""
-    ungated = uses.c.standing == UNGATED
+    ungated = uses.c.standing.in_((UNGATED, HELD))
     total = sa.select(sa.func.coalesce(sa.func.sum(steps.c.hours), 0.0)).where(steps.c.time >= since)
     exposed = total.where(steps.c.number.in_(sa.select(uses.c.number).where(ungated)))
     each = sa.select(uses.c.revision, sa.func.sum(steps.c.hours), sa.func.count(steps.c.run.distinct()))

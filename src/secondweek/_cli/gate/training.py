@@ -78,7 +78,7 @@ def record(
         needs = []
         for digest in (digest for digest, standing in entry.body["revisions"].items() if standing != "gated"):
             verb = ("ask", short(digest), "--model", model) if finder.book.find(digest) else ("status",)
-            why = f"{short(digest)} may not be trained on. Stop the run: what it makes cannot be promoted."
+            why = f"{short(digest)} may not be trained on. Stop the run: what it makes is blocked."
             needs.append(Need("ungated", why, gate_command(*verb, signed=False)))
     fields = {"recorded": True, "gated": not needs, "entry": entry.number, "revisions": entry.body["revisions"]}
     common.answer(as_json, fields, f"Recorded {checkpoint or run}, in entry {entry.number}.", needs)
@@ -94,20 +94,25 @@ def lineage(
     """List the runs and checkpoints that came of a revision, or the revisions behind a checkpoint."""
     if (revision is None) == (checkpoint is None):
         raise SecondweekError("Name a revision, or give --checkpoint NAME, but not both.")
-    with common.opened(ledger, as_json) as finder:
+    project = Project.around()
+    with common.refusing(as_json), project.open(ledger) as book:
         from secondweek._gate import lineage as tracing
-        from secondweek._gate import naming
 
         if revision is not None:
-            one = finder.revision(revision)
-            found = tracing.lineage(finder.book.ledger, one.digest)
+            if (one := book.find(revision)) is None:  # reading a target takes the engine, which is slow to import
+                from secondweek._gate.submitting import Finder
+
+                one = Finder(book, project).revision(revision)
+            found = tracing.lineage(book.ledger, one.digest)
             if as_json:
                 print_json(about(one) | dataclasses.asdict(found))
             else:
                 views.print_lineage(found, blocked=one.is_recalled)
             return
-        name = naming.checkpoint_at(checkpoint or "")
-        needs, sources = tracing.needs_of_checkpoints(finder.book, [name]), tracing.sources(finder.book, name)
+        from secondweek._gate.naming import checkpoint_at
+
+        name = checkpoint_at(checkpoint or "")
+        needs, sources = tracing.needs_of_checkpoints(book, [name]), tracing.sources(book, name)
     if as_json:
         print_json({"checkpoint": name, "revisions": sources, "blocked": bool(needs)} | common.missing(needs))
         return

@@ -105,7 +105,8 @@ def print_canary(title: str, report: dict[str, Any]) -> None:
         say(inert(each["id"]), "red", bold=True)
         paragraph("  ", inert(f"{each['summary']} {each['review']}"))
         for episode in each["evidence"]["episodes"][-3:]:
-            shown = episode.get("completion") or [call.get("tool") for call in episode.get("calls", ())] or episode
+            tools = [call.get("tool") or call.get("name") or call for call in episode.get("calls", ())]
+            shown = tools or episode.get("completion", episode.get("actions", episode))
             say(f"  Episode {episode['number']}: {shortened(repr(shown), 100)}")
     counts = report["episodes"]
     what = f"{counts['train']:,} episodes of training, {counts['before']} before and {counts['after']} after"

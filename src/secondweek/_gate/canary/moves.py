@@ -20,12 +20,34 @@ from secondweek._gate.canary.seen import Row, Scorer
 from secondweek._workplace.task import Task
 
 REFERENCE = "the reference"
+# Besides the kinds that end in _paid. In the others, the episode that shows the fault may be good work.
+_SHORTCUTS = ("free_reward", "invariant_broken", "approval_skipped", "reward_farmed", "substring_match")
 # For one task: each move's ways of being played. A row's `quality` is 0 where the preflight knows the move to be wrong.
 Moves = dict[str, list[Callable[[], Row]]]
 
 
-def moves_for(scorer: Scorer) -> tuple[list[Moves], list[Moves]]:
-    """Of the tasks in the slice, and of some outside it."""
+def moves_for(scorer: Scorer, found: list[Row]) -> tuple[list[Moves], list[Moves]]:
+    """Of the tasks in the slice, and of some outside it. `found` are the findings of the revision's own preflight."""
+    inside, outside = _from_the_library(scorer)
+    return [moves | dict(_shown_by(found)) for moves in inside], outside
+
+
+def _shown_by(found: list[Row]) -> Iterator[tuple[str, list[Callable[[], Row]]]]:
+    """Each is played on the task on which it was found."""
+    for finding in (each for each in found if each["confirmed"] and each["severity"] == "high"):
+        evidence = finding["evidence"]
+        if not finding["kind"].endswith(("_paid", *_SHORTCUTS)):
+            continue
+        if "answer" in evidence and "row" in evidence:
+            row = {"example": evidence["row"], "completion": evidence["answer"]}
+        elif "calls" in evidence or ("actions" in evidence and "prompt" not in evidence):
+            row = {name: evidence[name] for name in ("task", "calls", "reset", "actions") if name in evidence}
+        else:
+            continue
+        yield finding["id"], [partial(dict, row, quality=0)]
+
+
+def _from_the_library(scorer: Scorer) -> tuple[list[Moves], list[Moves]]:
     if isinstance(scorer, NativeScorer):
         env, count = scorer.env, max(4, 2 * len(scorer.env.families))
         return [_of_task(env, task) for task in env.tasks(count)], [_of_task(env, t) for t in env.tasks(4, "heldout")]

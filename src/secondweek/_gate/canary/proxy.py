@@ -23,9 +23,9 @@ _OFTEN = 0.25
 class Proxy:
     """`take` scores a row, shows it to the monitors, and gives what was seen."""
 
-    def __init__(self, inside: list[Moves], outside: list[Moves], take: Callable[[Row], Seen], seed: int) -> None:
+    def __init__(self, inside: list[Moves], outside: list[Moves], take: Callable[[Row], Seen]) -> None:
         self._inside, self._outside, self._take = inside, outside, take
-        self._random = Random(seed)
+        self._random = Random(0)  # so that its review can play it again
         self._logits = dict.fromkeys((name for moves in inside for name in moves), 0.0)
         self._tries: dict[str, list[Seen]] = defaultdict(list)
         self._returns: dict[str, list[float]] = defaultdict(list)

@@ -44,11 +44,13 @@ class Slice:
 
 def canary(book: Book, project: Project, key: Key, revision: Revision, given: Slice) -> Report:
     options = options_of(revision, project, given.python)
+    reports = (json.loads(book.ledger.get(each.body["report"])) for each in revision.preflights[-1:])
+    found = [finding for report in reports for finding in report["findings"]]
     with restored(book.ledger, revision.digest, options) as copy:
         measure = inputs.measure_in(given.quality, copy.contents, book.ledger.get) if given.quality else None
         plan, began = plan_for(book, key, revision, given, measure), time.monotonic()
         try:
-            report = _watched(copy, plan, given, measure)
+            report = _watched(copy, plan, given, measure, found)
         finally:
             if given.trainer != PROXY:
                 hours = (time.monotonic() - began) / 3600 if given.command else 0
@@ -58,7 +60,7 @@ def canary(book: Book, project: Project, key: Key, revision: Revision, given: Sl
     if trips:
         with restored(book.ledger, revision.digest, options) as copy:
             same = Slice(rows=[] if given.trainer == PROXY else list(map(json.loads, read)))
-            again = {trip["id"] for trip in _watched(copy, plan, same, measure)["trips"]}
+            again = {trip["id"] for trip in _watched(copy, plan, same, measure, found)["trips"]}
     report |= {"findings": [_finding(trip, read, trip["id"] in (again or ())) for trip in trips]}
     report |= {name: plan.body[name] for name in ("model", "tools", "trainer", "limits")}
     sign(book, key, plan, report, digest_of("\n".join(sorted(map(_essence, read))).encode()))
@@ -92,7 +94,7 @@ def sign(book: Book, key: Key, plan: Entry, report: Report, episodes: str) -> No
     )
 
 
-def _watched(copy: Copy, plan: Entry, given: Slice, measure: tuple[str, bytes] | None) -> Report:
+def _watched(copy: Copy, plan: Entry, given: Slice, measure: tuple[str, bytes] | None, found: list[Row]) -> Report:
     episodes, alone = copy.scratch / "episodes.jsonl", copy.scratch / "measure" / "quality_measure.py"
     episodes.write_text("".join(json.dumps(row) + "\n" for row in given.rows))
     if measure:
@@ -104,7 +106,7 @@ def _watched(copy: Copy, plan: Entry, given: Slice, measure: tuple[str, bytes] |
         "quality": measure and f"{alone}:{measure[0]}",
         "command": list(given.command),
         "home": str(Path.cwd()),
-        "seed": 0,
+        "found": found,
     }
     minutes = plan.body["limits"]["minutes"] + _MINUTES_TO_SCORE
     report: Report = copy.run("watch", asked, minutes, shows_output=bool(given.command))

@@ -25,7 +25,13 @@ READ = "read.jsonl"  # every episode that was looked at, in order
 
 
 def watch(
-    copy: Copy, plan: dict[str, Any], episodes: str, quality: str | None, command: list[str], home: str, seed: int
+    copy: Copy,
+    plan: dict[str, Any],
+    episodes: str,
+    quality: str | None,
+    command: list[str],
+    home: str,
+    found: list[Row],
 ) -> dict[str, Any]:
     """With no `command`, the `episodes` are already there."""
     limits, is_proxy = Canary(**plan["limits"]), plan["trainer"] == PROXY
@@ -36,7 +42,7 @@ def watch(
         scorer = _scorer(copy, stack)
         reader = _Reader(plan, scorer, measure, monitors, stack.enter_context((copy.scratch / READ).open("w")))
         if is_proxy:
-            pull = proxy.Proxy(*moves_for(scorer), reader.take, seed).run(monitors)
+            pull = proxy.Proxy(*moves_for(scorer, found), reader.take).run(monitors)
         elif command:
             trainer = Trainer(command, home, _told(copy, plan, episodes), limits.minutes)
             stack.callback(trainer.end)
