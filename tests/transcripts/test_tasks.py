@@ -213,6 +213,7 @@ def test_the_commands_speak_of_no_layers_and_no_form(cli, folder):
     assert ("Close-out" in shown, "The customer ended the conversation." in shown) == (False, True)
     refused = cli("export", folder, "--out", "pack")
     assert (refused.code, "cannot be exported as tasks" in refused.err, Path("pack").exists()) == (2, True, False)
+    assert cli("export", "one", "--format", "atif", "--out", "atif").code == 0
 
 
 UNANSWERED = ("search_stock", {"words": "a book that nobody looked for"})

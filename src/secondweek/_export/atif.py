@@ -109,7 +109,7 @@ def _usage(usage: Usage) -> Json:
 
 
 def _tools(env: Environment, record: Record) -> list[Json]:
-    if record.lead:  # a drill offers only some
+    if record.lead or getattr(env, "is_from_logs", False):  # a drill offers only some, and each logged task its own
         with env.start(record.task) as episode:
             return chat_tools(episode.tools)
     return [] if record.task.drill else chat_tools(json.loads(env._workplace.tools_json))
