@@ -88,7 +88,8 @@ def main():
     arguments = parser.parse_args()
     if unknown := set(arguments.arms).difference(ARMS):
         parser.error(f"there is no arm called {unknown.pop()}")
-    with nullcontext(arguments.base_url) if arguments.base_url else helpers["llama_server"]() as url:
+    own = helpers["llama_server"]("--seed", -1)  # under a fixed seed, every attempt in a group is the same
+    with nullcontext(arguments.base_url) if arguments.base_url else own as url:
         bench = Bench(url, arguments)
         results = {arm: getattr(bench, arm)() for arm in arguments.arms or ("control", "playbook", "swarm")}
     print(json.dumps(results, indent=2))
