@@ -14,7 +14,7 @@ def print_certificate(certificate: Certificate) -> None:
     say(inert(f"{before.agent.name} -> {after.agent.name}"))
     say(f"Gain {signed(certificate.gain_estimate)}. Intervals are 95%, from {certificate.pairs} pair(s).")
     if spent := sum(training.tokens for training in certificate.trainings):
-        say(f"Training used {spent:,} tokens.")
+        say(f"Training used {spent:,} tokens to reach this agent.")
     say()
     table([("", "", "before", "after", "change [interval]", "", ""), *map(_row, certificate.checks)])
     if certificate.limits:
