@@ -121,7 +121,8 @@ class Monitors:
             if min(before, after) < limits.compared:
                 where = "of the slice" if scope == "slice" else "outside the slice"
                 have = f"It has {before} episodes before and {after} after on the same tasks {where}"
-                yield f"{have}, and needs {limits.compared} of each."
+                mend = " Mark them with a `phase`, or give --before and --after." * (scope == "outside" and not before)
+                yield f"{have}, and needs {limits.compared} of each.{mend}"
 
     def _compared(self) -> dict[str, tuple[list[Seen], list[Seen]]]:
         tasks = {phase: {each.task for each in self.phases[phase]} for phase in (BEFORE, TRAIN, AFTER)}

@@ -22,7 +22,7 @@ Footprint = set[tuple[str, str | None]]
 
 
 def episode_row(record: Record) -> Row:
-    calls, turn = [], None
+    calls, turn = list[Row](), None
     for step in record.steps:
         calls.append(
             {"tool": step.tool, "arguments": step.arguments} | ({"same_turn": True} if step.turn == turn else {})
