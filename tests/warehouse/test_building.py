@@ -37,9 +37,15 @@ def test_build_writes_an_environment_with_nothing_real_in_it(cli, shop):
 
 
 def test_a_folder_that_holds_anything_is_left_alone(cli, shop):
-    shutil.copytree(KEPT, "env")
+    before = everything_in(shutil.copytree(KEPT, "env"))
     ran = cli("warehouse", "build", shop, "--out", "env")
-    assert (ran.code, everything_in("env")) == (2, everything_in(KEPT))
+    assert (ran.code, everything_in("env")) == (2, before)
+
+
+def test_a_folder_built_inside_its_source_is_not_taken_for_data(cli):
+    Path("sales.csv").write_text("id,day,amount\n1,2024-01-01,5\n")
+    cli("warehouse", "build", ".", "--out", "env")
+    assert cli("warehouse", "query", "env", "SELECT count(*) FROM sales", "--json").json["rows"] == [[1]]
 
 
 def test_a_warehouse_with_no_dates_is_refused_and_nothing_is_written(cli):

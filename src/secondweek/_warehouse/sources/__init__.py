@@ -8,6 +8,7 @@ from pathlib import Path
 
 from secondweek._errors import SecondweekError
 from secondweek._tables import read_text
+from secondweek._warehouse.model_file import is_built
 from secondweek._warehouse.sources import databases, dbt, files, postgres
 from secondweek._warehouse.sources.catalogue import Catalogue, DateOrder
 from secondweek._warehouse.sources.dumps import Dump
@@ -97,6 +98,7 @@ def _read_path(catalogue: Catalogue, path: Path, dialect: str | None) -> None:
         _read_files(catalogue, path.parent, {path: form} | beside, dialect)
         return
     inside = [file for file in sorted(path.rglob("*")) if not file.is_dir() and not _is_hidden(file.relative_to(path))]
+    inside = [file for file in inside if not is_built(file.parent)]  # or its made-up sample would pass for the data
     is_dbt, forms = dbt.is_project(path), {}
     for file in inside:
         with catalogue.reading(file.name, OSError):
