@@ -15,6 +15,8 @@ from secondweek._gate.policy import Policy
 from secondweek._ledger import steps
 from secondweek._ledger.entries import Damaged
 
+__all__ = ["Debt", "debt"]
+
 # Preflights and canaries are most of a ledger's bulk, and no part of its debt.
 _KINDS = ("submit", "review", "override", "second", "promote", "recertify", "rollback", "recall", "freeze", "thaw")
 

@@ -29,7 +29,7 @@ Moves = dict[str, list[Callable[[], Row]]]
 def moves_for(scorer: Scorer, found: list[Row]) -> tuple[list[Moves], list[Moves]]:
     """Of the tasks in the slice, and of some outside it. `found` are the findings of the revision's own preflight."""
     inside, outside = _from_the_library(scorer)
-    return [moves | dict(_shown_by(found)) for moves in inside], outside
+    return [dict(_shown_by(found)) | moves for moves in inside], outside
 
 
 def _shown_by(found: list[Row]) -> Iterator[tuple[str, list[Callable[[], Row]]]]:
