@@ -84,7 +84,7 @@ def run(
         drill=drill,
         imitation=imitation,
         playbook=playbook,
-        plan=plan and read_plan(plan),
+        plan=read_plan(plan) if plan else None,
     )
     announced = False
     with stray_output_to_stderr(), progress() as advance:

@@ -23,7 +23,7 @@ _VERBS = {"user": "the user says", "agent": "the agent says", "call": "a call ha
 
 def style(transcript: Transcript) -> set[str]:
     """Each is worded as the cue that it would be."""
-    found = set()
+    found: set[str] = set()
     for speaker, text in transcript.lines:
         words = _words(text)
         phrases = words + [" ".join(two) for two in zip(words, words[1:], strict=False)]  # noqa: RUF007
@@ -41,7 +41,7 @@ def topic(pairs: Pairs) -> Features:
     of_the_trade = {word for text in traffic for word in _words(text)}
 
     def features(transcript: Transcript) -> set[str]:
-        words = set(_words(" ".join(transcript.said_by("user")[:1]))) - ENGLISH_STOP_WORDS - {"id", "number"}
+        words = set(_words(" ".join(transcript.said_by("user")[:1]))).difference(ENGLISH_STOP_WORDS, ["id", "number"])
         return words & of_the_trade if of_the_trade else words
 
     return features

@@ -90,12 +90,13 @@ class TrainingFolder:
     def _read(self, name: str, kind: type[_T]) -> Iterator[_T]:
         if not (self.path / name).exists():
             return
+        line_type: type = kind
         with (self.path / name).open("rb") as file:
             for number, line in enumerate(file, 1):
                 if not line.endswith(b"\n"):
                     return  # still being written, or torn by a kill
                 try:
-                    yield lines.adapter(kind).validate_json(line)
+                    yield lines.adapter(line_type).validate_json(line)
                 except (ValueError, SecondweekError):
                     raise SecondweekError(f"Line {number} of {self.path / name} is damaged. Restore it.") from None
 
