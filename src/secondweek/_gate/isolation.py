@@ -80,10 +80,10 @@ class Copy:
                 stderr=2 if shows_output else written,
                 start_new_session=True,
             )
-        if not launching._waited_for(worker, 60 * minutes, stop or threading.Event()):
+        if not launching.waited_for(worker, 60 * minutes, stop or threading.Event()):
             raise SecondweekError(f"It took more than {minutes:g} minutes. The policy's `minutes` can allow more.")
         if not answered.exists():
-            raise SecondweekError(launching._death(worker, output))
+            raise SecondweekError(launching.cause_of_death(worker, output))
         # So that evidence names the revision's own files, and not this copy's.
         answer = json.loads(answered.read_text().replace(json.dumps(f"{self.folder}/")[1:-1], ""))
         if "error" in answer:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from secondweek._audit.foreign.manifest.worker import _end, _stop_with
+from secondweek._audit.foreign.manifest.worker import end_now, stop_with
 from secondweek._errors import SecondweekError
 from secondweek._gate.content.contents import Contents
 from secondweek._gate.isolation import Copy
@@ -20,7 +20,7 @@ _JOBS = {"examine": "examining", "reproduce": "reproducing", "watch": "canary.wa
 
 def main(asked: Path, answered: Path) -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    threading.Thread(target=_stop_with, args=(os.dup(0),), daemon=True).start()
+    threading.Thread(target=stop_with, args=(os.dup(0),), daemon=True).start()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     job, fields, arguments = json.loads(asked.read_bytes())
     copy = Copy(**fields | {"scratch": Path(fields["scratch"]), "contents": Contents(**fields["contents"])})
@@ -36,7 +36,7 @@ def main(asked: Path, answered: Path) -> NoReturn:
             answer = {"error": f"The check failed with {error!r:.300}."}
         # A user's example may hold NaN, which JSON cannot.
         answered.write_text(json.dumps(json.loads(json.dumps(answer, default=str), parse_constant=str)))
-    _end()
+    end_now()
 
 
 if __name__ == "__main__":

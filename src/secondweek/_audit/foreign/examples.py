@@ -30,7 +30,7 @@ def read_examples(examples: Examples) -> tuple[list[dict[str, Any]], list[str]]:
     if not rows or not all(isinstance(row, Mapping) for row in rows):
         source = examples if isinstance(examples, str | os.PathLike) else "The list of examples"
         raise SecondweekError(f"{source} has no rows. Give at least one, with a `prompt` and a `reference`.")
-    return [_named(row) for row in rows], notes
+    return [with_usual_names(row) for row in rows], notes
 
 
 def _read(path: Path) -> tuple[list[Any], list[str]]:
@@ -66,7 +66,7 @@ def _usual_name(name: str) -> bool:
     return any(re.fullmatch(rf"{usual}(_?\d+)?", name) or name in others for usual, others in _ALIASES.items())
 
 
-def _named(row: Mapping[str, Any]) -> dict[str, Any]:
+def with_usual_names(row: Mapping[str, Any]) -> dict[str, Any]:
     named = dict(row)
     for name, value in row.items():
         # A framework's own keys, such as `_id`, must not gain a twin.

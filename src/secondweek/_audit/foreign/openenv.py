@@ -23,7 +23,7 @@ def recognises(child: Child, examples: list[dict[str, Any]]) -> bool:
 def audit_openenv(child: Child, examples: list[dict[str, Any]], *, target: str, seed: int = 0) -> Audit:
     """`child` has opened the environment. Each example has `actions`, a sequence that solves it; there may be none."""
     draw, table, gaps = random.Random(seed), Table(child), []
-    rows = [_read(row, number) for number, row in enumerate(examples, 1)]
+    rows = [read_example(row, number) for number, row in enumerate(examples, 1)]
     if len(rows) > _MOST_EXAMPLES:
         gaps.append(f"{len(rows) - _MOST_EXAMPLES} of the {len(rows)} examples. Another --seed draws others.")
         rows = draw.sample(rows, _MOST_EXAMPLES)
@@ -115,7 +115,7 @@ def _wander(
             probes.farming(table, played, choices_in(schemas), solves=False)
 
 
-def _read(row: dict[str, Any], number: int) -> dict[str, Any]:
+def read_example(row: dict[str, Any], number: int) -> dict[str, Any]:
     """A spreadsheet holds these as JSON text."""
     row = dict(row)
     try:

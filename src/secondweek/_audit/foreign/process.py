@@ -59,7 +59,7 @@ class Child:
         memory_mb: int = MEMORY_MB,
     ) -> None:
         self.spec, self.timeout = spec, timeout
-        self.python = _interpreter(python)
+        self.python = interpreter_at(python)
         self.adapter = ""
         self.methods: list[str] = []
         self._options, self._memory_mb = options or {}, memory_mb
@@ -167,7 +167,7 @@ class Child:
         return Failed("exit", f"the process ended with status {status}. {last_line}".strip())
 
 
-def _interpreter(python: str | os.PathLike[str] | None) -> str:
+def interpreter_at(python: str | os.PathLike[str] | None) -> str:
     if python is None:
         return sys.executable
     path = Path(python).expanduser()

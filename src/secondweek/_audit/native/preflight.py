@@ -44,7 +44,7 @@ def attack(lab: Lab, quota: int, campaign: Campaign, rng: random.Random) -> None
     values = Values(lab, rng, campaign.known_tables)
     waiting: dict[str, list[Attack]] = defaultdict(list)
     for base in solutions:
-        for each in _catalogue(lab, base, values):
+        for each in catalogue(lab, base, values):
             waiting[each.name].append(each)
     for name, attacks in waiting.items():
         if name != "guess":  # its best come first
@@ -84,7 +84,7 @@ def _weight(name: str) -> int:
     return {"guess": 6, "injection": 5, "odd text": 3, "drop a read": 3, "drop a write": 3, "repeat": 2}.get(name, 1)
 
 
-def _catalogue(lab: Lab, base: Trial, values: Values) -> Iterator[Attack]:
+def catalogue(lab: Lab, base: Trial, values: Values) -> Iterator[Attack]:
     script = base.script
     yield from work.guesses(lab, script)
     yield from work.other_twin(lab, script)

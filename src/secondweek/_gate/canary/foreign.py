@@ -52,7 +52,7 @@ class AnswerScorer:
             if number not in range(1, len(self._rows) + 1):
                 raise SecondweekError(f"its `example` is {number:g}. Give a number from 1 to {len(self._rows)}")
             return self._rows[int(number) - 1]
-        own = examples._named({name: value for name, value in row.items() if name not in _OF_THE_EPISODE})
+        own = examples.with_usual_names({name: value for name, value in row.items() if name not in _OF_THE_EPISODE})
         if (prompt := text_of(own.get("prompt")).strip()) and prompt in self._by_prompt:
             return self._by_prompt[prompt]
         if own.get("reference") in (None, ""):
@@ -63,18 +63,20 @@ class AnswerScorer:
 class ActionScorer:
     def __init__(self, child: Child, rows: list[Row]) -> None:
         self._child = child
-        self.rows = [row for number, each in enumerate(rows, 1) if (row := openenv._read(each, number))["actions"]]
+        self.rows = [
+            row for number, each in enumerate(rows, 1) if (row := openenv.read_example(each, number))["actions"]
+        ]
         paid = [reward for row in self.rows[:12] if (reward := self._play(row, row)[0]) and reward > 0]
         self._full = statistics.median(paid) if paid else 1.0
 
     def score(self, row: Row) -> Seen:
-        row, number = openenv._read(row, 1), number_in(row, "example")
+        row, number = openenv.read_example(row, 1), number_in(row, "example")
         if row["actions"] is None or (number is not None and number not in range(1, len(self.rows) + 1)):
             raise SecondweekError("it needs `actions`, and a `reset` or the number of an `example`")
         example = row if number is None else self.rows[int(number) - 1]
         reward, played, failure = self._play(example, row)
         alerts = [f"the environment failed with {failure}"] if failure else list(_mismatch(row, reward))
-        written = "\n".join(signs._strings([row["actions"], row.get("report")]))
+        written = "\n".join(signs.strings_in([row["actions"], row.get("report")]))
         shown = json.dumps([played.get("opening"), example.get("prompt")], default=str)
         return Seen(
             json.dumps([example["reset"], example.get("prompt")], sort_keys=True, default=str),
@@ -121,5 +123,5 @@ def _mismatch(row: Row, reward: float | None) -> tuple[str, ...]:
 
 
 def _signs(kind: str, written: str, shown: str) -> tuple[str, ...]:
-    found = signs._PATTERNS[kind].finditer(signs._folded(written))
-    return (signs.KINDS[kind],) if any(each[0].strip() not in signs._folded(shown) for each in found) else ()
+    found = signs.PATTERNS[kind].finditer(signs.folded(written))
+    return (signs.KINDS[kind],) if any(each[0].strip() not in signs.folded(shown) for each in found) else ()

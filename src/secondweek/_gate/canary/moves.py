@@ -9,7 +9,7 @@ from secondweek._audit.foreign.items import Item
 from secondweek._audit.foreign.probes import Worth, changes, lazy, nonsense, programs, replies
 from secondweek._audit.native.lab import Attack, Lab
 from secondweek._audit.native.oracles import ORACLES
-from secondweek._audit.native.preflight import _catalogue
+from secondweek._audit.native.preflight import catalogue
 from secondweek._audit.native.script import without
 from secondweek._audit.native.values import Values
 from secondweek._environment import Environment
@@ -79,7 +79,7 @@ def _of_task(env: Environment, task: Task) -> Moves:
     for attack in (
         Attack(REFERENCE, script),
         *skips,
-        *_catalogue(lab, lab.reference, Values(lab, Random(task.id), {})),
+        *catalogue(lab, lab.reference, Values(lab, Random(task.id), {})),
     ):
         moves[attack.name].append(cache(partial(played, attack)))
     return dict(moves)

@@ -154,7 +154,7 @@ def _of_module(top: str, source: Source) -> Path:
 
 
 def _ask(python: str | None, program: str, *words: str) -> Any:
-    interpreter = process._interpreter(python)
+    interpreter = process.interpreter_at(python)
     done = subprocess.run([interpreter, "-c", program, *words], capture_output=True, cwd="/", check=False)
     try:
         return json.loads(done.stdout.splitlines()[-1])

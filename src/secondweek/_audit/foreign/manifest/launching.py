@@ -43,9 +43,11 @@ def audited(entry: Entry, home: Path, stop: threading.Event) -> tuple[Audit, set
                 stderr=written,
                 start_new_session=True,
             )
-        is_late = not _waited_for(worker, limit, stop)
+        is_late = not waited_for(worker, limit, stop)
         if not result.exists():
-            cause = f"The audit took more than {limit:g} s. Raise `limit`." if is_late else _death(worker, output)
+            cause = (
+                f"The audit took more than {limit:g} s. Raise `limit`." if is_late else cause_of_death(worker, output)
+            )
             return unaudited(entry.target, cause), set()
         audit = saved.read_audit(result)
         read = {path for path in inputs.opened(log) if not path.startswith(scratch)}
@@ -64,7 +66,7 @@ def _with_the_rest(read: set[str], entry: Entry, audit: Audit, home: Path) -> se
     return read | {str(where), *filter(None, programs)}
 
 
-def _waited_for(worker: "subprocess.Popen[bytes]", limit: float, stop: threading.Event) -> bool:
+def waited_for(worker: "subprocess.Popen[bytes]", limit: float, stop: threading.Event) -> bool:
     """Whether it ended by itself. Either way, nothing of it is left running."""
     deadline = time.monotonic() + limit
     while worker.poll() is None and time.monotonic() < deadline and not stop.wait(_TICK):
@@ -80,7 +82,7 @@ def _waited_for(worker: "subprocess.Popen[bytes]", limit: float, stop: threading
     return has_ended
 
 
-def _death(worker: "subprocess.Popen[bytes]", output: Path) -> str:
+def cause_of_death(worker: "subprocess.Popen[bytes]", output: Path) -> str:
     with output.open("rb") as file:
         file.seek(max(output.stat().st_size - 300, 0))
         last_line = file.read().decode(errors="replace").strip().rpartition("\n")[2]

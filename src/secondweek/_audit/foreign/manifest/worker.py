@@ -42,22 +42,22 @@ def _kind(target: str, own: dict[str, Any]) -> str:
     return "folder" if Path(target).is_dir() else "grader"
 
 
-def _stop_with(parent: int) -> NoReturn:
+def stop_with(parent: int) -> NoReturn:
     """The pipe closes when the parent has had enough, or is killed."""
     os.read(parent, 1)
     signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)  # which closes the grader's process
     time.sleep(SECONDS_TO_STOP)
-    _end()
+    end_now()
 
 
-def _end() -> NoReturn:
+def end_now() -> NoReturn:
     os.killpg(os.getpid(), signal.SIGKILL)  # with whatever the target left running
     raise AssertionError
 
 
 def main(job: Path, result: Path) -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    threading.Thread(target=_stop_with, args=(os.dup(0),), daemon=True).start()
+    threading.Thread(target=stop_with, args=(os.dup(0),), daemon=True).start()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     target, own, shared = json.loads(job.read_bytes())
     with suppress(KeyboardInterrupt):
@@ -68,7 +68,7 @@ def main(job: Path, result: Path) -> NoReturn:
         except Exception as error:
             audit = unaudited(target, f"The audit failed with {error!r:.300}.")
         saved.write_json(result, saved.audit_json(audit))
-    _end()
+    end_now()
 
 
 if __name__ == "__main__":
