@@ -111,9 +111,9 @@ class Story:
         change = self._total(self.caused) - self._total(self.quiet)
         rises = change > 0 if change else rng.random() < 0.5
         if not rises:
-            return Plot(self.thinned(self.quiet.events, rng.uniform(0.45, 0.52), rng))
+            return Plot(self.thinned(self.quiet.events, rng.uniform(0.4, 0.46), rng))
         burst = self.caused.days if self.cause == "duplicate_load" else ()
-        extra = self.more(rng.uniform(0.65, 1.0), rng)
+        extra = self.more(rng.uniform(0.75, 1.1), rng)
         return Plot(self.quiet.events + [replace(e, day=rng.choice(burst)) if burst else e for e in extra])
 
     def more(self, share: float, rng: random.Random) -> list[Event]:
@@ -140,8 +140,8 @@ class Story:
 
     def _week(self, week: int, rng: random.Random, share: float = 1.0) -> list[Event]:
         cells = list(itertools.product(*map(range, self.sizes)))
-        rows = share * ROWS_A_WEEK * rng.uniform(0.96, 1.04) / len(cells)
-        jitter = 0.1 if len(cells) > 3 else 0.04
+        rows = share * ROWS_A_WEEK * rng.uniform(0.97, 1.03) / len(cells)
+        jitter = 0.07 if len(cells) > 3 else 0.04
         drawn = [cell for cell in cells for _ in range(round(rows * rng.uniform(1 - jitter, 1 + jitter)))]
         first = rng.randrange(7)
         return [
