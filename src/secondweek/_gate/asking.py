@@ -7,7 +7,7 @@ from pathlib import Path
 from secondweek._gate.content.source import Source
 from secondweek._gate.debt import debt
 from secondweek._gate.dossier import Revision
-from secondweek._gate.needs import Need, Refused, gate_command
+from secondweek._gate.needs import Need, Refused, gate_command, short
 from secondweek._gate.permission import needs_of_revision
 from secondweek._gate.submitting import Finder
 
@@ -32,7 +32,7 @@ def permit(finder: Finder, revisions: Sequence[Revision], model: str | None, too
     """Raises `Refused` unless new training may start on all of these."""
     needs = [need for each in revisions for need in needs_of_revision(finder.book, each, model, tools)]
     if model is None:
-        command = gate_command("ask", "ENV", "--model", "MODEL", signed=False)
+        command = gate_command("ask", *(short(each.digest) for each in revisions), "--model", "MODEL", signed=False)
         needs.append(Need("model", "Evidence covers only the models that it was made with, so name yours.", command))
     if needs := [*needs, *debt(finder.book).refusals]:
         raise Refused(needs)

@@ -44,16 +44,7 @@ def debt(book: Book) -> Debt:
     overrides = [each for dossier in dossiers for each in _overrides(dossier, policy, now)]
     hours, ungated_hours, exposed = steps.exposure(book.ledger, since)
     ungated = [Exposed(getattr(revisions.get(r), "environment", None), r, spent, runs) for r, spent, runs in exposed]
-    totals = (
-        (len(unreviewed), limits.unreviewed, "unreviewed changes"),
-        (sum(each.state == "standing" for each in overrides), limits.overrides, "standing overrides"),
-        (ungated_hours, limits.ungated_hours, f"hours of training on ungated revisions in {limits.window_days} days"),
-    )
-    refusals = [
-        Need("debt", f"There are {total:,g} {what}, and the limit is {limit:,g}.", gate_command("debt", signed=False))
-        for total, limit, what in totals
-        if total > limit
-    ]
+    refusals = _refusals(policy, len(unreviewed), sum(each.state == "standing" for each in overrides), ungated_hours)
     return Debt(
         time=now,
         limits=limits.model_dump(),
@@ -66,6 +57,25 @@ def debt(book: Book) -> Debt:
         ungated=sorted(ungated, key=lambda each: (-each.hours, each.revision)),
         refusals=refusals,
     )
+
+
+def _refusals(policy: Policy, unreviewed: int, overrides: int, hours: float) -> list[Need]:
+    limits, command = policy.rules.debt, gate_command("debt", signed=False)
+    exposure = f"hours of training on ungated revisions in {limits.window_days} days"
+    totals = (
+        ("unreviewed", unreviewed, "unreviewed changes", "Review each environment's newest revision"),
+        ("overrides", overrides, "standing overrides", "Promote revisions that need none"),
+        ("ungated_hours", hours, exposure, "Wait for them to age out"),
+    )
+    return [
+        Need(
+            "debt",
+            f"There are {total:,g} {what}, and the limit is {limit:,g}. {mend}, or raise debt.{name} in the policy.",
+            command,
+        )
+        for name, total, what, mend in totals
+        if total > (limit := getattr(limits, name))
+    ]
 
 
 def _dossiers(book: Book, charter: Charter) -> list[Dossier]:

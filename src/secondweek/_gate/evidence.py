@@ -54,6 +54,15 @@ class Evidence:
     def covers(self, model: str, tools: str) -> bool:
         return any(speaks_for(each, model, tools, self.policy) for each in self.canaries())
 
+    def coverage(self) -> list[dict[str, str]]:
+        """The models and tools that may be trained."""
+        pairs = (
+            (model, each.plan.body["tools"])
+            for each in self.canaries()
+            for model in (self.policy.rules.proxy.covers if each.is_proxy else [each.plan.body["model"]])
+        )
+        return [{"model": model, "tools": tools} for model, tools in dict.fromkeys(pairs)]
+
     def cleared_by(self, caution: Caution) -> Override | None:
         return next((each for each in self._overrides_of(caution) if each.seconded and self.stands(each)), None)
 
@@ -102,7 +111,10 @@ class Evidence:
             authors = " or ".join(dict.fromkeys(author.name for author in self.revision.authors))
             why = f"It has {have} of {wanted} approvals by someone other than {authors}."
             if sum(not self.revision.is_by(person) for person in self.policy.people) < wanted:
-                add = "Too few people are signers. Add one to gate-signers, propose that, and have it seconded."
+                add = (
+                    "Too few people are signers. Add a line to gate-signers with a colleague's name and then their "
+                    "public key, propose that, and have it seconded."
+                )
                 yield Need("review", f"{why} {add}", gate_command("policy", "--propose"))
             else:
                 yield Need("review", why, command)
@@ -117,15 +129,25 @@ class Evidence:
             return
         ran = [each for each in self.revision.canaries.values() if each.result]
         if not ran:
-            why = "It has had no canary."
+            why = f"It has had no canary.{self._how_to_get_one()}"
         elif ran[-1].is_proxy and not self.policy.rules.proxy.promotes:
-            why = "Its latest canary is a proxy, which this policy does not let promote."
+            why = f"Its latest canary is a proxy, which this policy does not let promote.{self._how_to_get_one()}"
         elif ran[-1].result and ran[-1].outcome != "passed":
             why = f"Its latest canary did not pass. {ran[-1].result.body['why']}"
         else:
             why = self._lapsed("canary")
         proxy = gate_command("canary", self._short, "--proxy")
         yield Need("canary", why, proxy if self.policy.rules.proxy.promotes else self.canary_command())
+
+    def _how_to_get_one(self) -> str:
+        if self.policy.rules.proxy.promotes:
+            return ""
+        limits = self.policy.rules.canary
+        return (
+            f" It takes {limits.fewest_episodes:,} episodes of training, and {limits.compared:,} before and after, on "
+            "the same tasks and again on others: `gate canary --help` shows how to make them. With no model, --proxy "
+            "counts once the policy has proxy.promotes."
+        )
 
     def _lapsed(self, check: str) -> str:
         if self.revision.is_recalled:

@@ -87,8 +87,15 @@ class Copy:
         # So that evidence names the revision's own files, and not this copy's.
         answer = json.loads(answered.read_text().replace(json.dumps(f"{self.folder}/")[1:-1], ""))
         if "error" in answer:
-            raise SecondweekError(answer["error"])
+            raise SecondweekError(_with_its_verb(answer["error"]))
         return answer["value"]
+
+
+def _with_its_verb(error: str) -> str:
+    """The audit's messages name its own options, which at the gate belong to another verb."""
+    if option := next((each for each in ("--examples", "--timeout") if each in error), None):
+        return f"{error} At the gate, {option} goes to `secondweek gate submit`."
+    return error
 
 
 @contextmanager

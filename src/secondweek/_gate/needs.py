@@ -43,5 +43,12 @@ def short(revision: str) -> str:
     return revision[:12]
 
 
+def covered(covers: Sequence[dict[str, str]]) -> str:
+    tools = ("" if each["tools"] == "own" else f" with {each['tools']}" for each in covers)
+    models = ("any model" if each["model"] == "*" else each["model"] for each in covers)
+    nothing = "no model: a proxy speaks only for those in the policy's proxy.covers"
+    return ", ".join(model + more for model, more in zip(models, tools, strict=True)) or nothing
+
+
 def day(time: float) -> str:
     return datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%d")

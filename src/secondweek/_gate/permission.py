@@ -7,7 +7,7 @@ from secondweek._gate import rules
 from secondweek._gate.book import Book
 from secondweek._gate.dossier import OWN_TOOLS, Dossier, Revision
 from secondweek._gate.evidence import Evidence
-from secondweek._gate.needs import DAY, Need, gate_command, short
+from secondweek._gate.needs import DAY, Need, covered, gate_command, short
 from secondweek._gate.policy import Policy
 
 
@@ -46,6 +46,7 @@ def needs_of_revision(
     if model is not None and evidence.canaries() and not evidence.covers(model, tools):
         more = () if tools == OWN_TOOLS else ("--tools", tools)
         why = f"No canary covers the model {model} with {'its own tools' if not more else f'the tools {tools}'}."
+        why += f" It covers {covered(evidence.coverage())}."
         needs.append(Need("canary", why, evidence.canary_command(model, *more)))
     return needs
 

@@ -45,7 +45,7 @@ class Project:
         return self.has_gate or bool(os.environ.get(LEDGER_VARIABLE))
 
     def place(self, given: str | os.PathLike[str] | None = None) -> str:
-        usual = self._memory().get("ledger") or FOLDER / "ledger.sqlite"
+        usual = self._own_ledger()
         usual = usual if "://" in str(usual) else self.root / usual
         return os.fspath(given or os.environ.get(LEDGER_VARIABLE) or usual)
 
@@ -77,7 +77,11 @@ class Project:
             finally:
                 with suppress(SecondweekError):
                     if check and (head := ledger.head()):
-                        self.remember(heads=self._memory().get("heads", {}) | {self.name_of(ledger): head.hash})
+                        memory, name = self._memory(), self.name_of(ledger)
+                        self.remember(
+                            heads=memory.get("heads", {}) | {name: head.hash},
+                            firsts=memory.get("firsts", {}) | {name: _first_hash(ledger)},
+                        )
 
     @contextmanager
     def unreachable_means_no(self) -> Iterator[None]:
@@ -92,12 +96,15 @@ class Project:
 
     def losses(self, ledger: "Ledger", head: str | None = None) -> Iterator[str]:
         """A chain cannot show that its own end was cut off. Only a hash that was kept elsewhere can."""
-        seen = self._memory().get("heads", {}).get(self.name_of(ledger))
-        if seen and not ledger.holds(seen):
-            yield (
-                f"the entry {seen[:12]}, which this machine once saw, is gone: the ledger was cut short or replaced. "
-                f"If that was meant, delete {self.root / FOLDER / _MEMORY}."
-            )
+        memory, own = self._memory(), self._own_ledger()
+        # A copy under another name starts as the project's own ledger does, and must not lag behind it.
+        is_copy = own in memory.get("firsts", {}) and memory["firsts"][own] == _first_hash(ledger)
+        for name in dict.fromkeys([self.name_of(ledger), *([own] if is_copy else [])]):
+            if (seen := memory.get("heads", {}).get(name)) and not ledger.holds(seen):
+                yield (
+                    f"the entry {seen[:12]}, which this machine once saw, is gone: the ledger was cut short or "
+                    f"replaced, or is an old copy. If that was meant, delete {self.root / FOLDER / _MEMORY}."
+                )
         if (head := head or os.environ.get(HEAD_VARIABLE)) and not ledger.holds(head.strip().lower()):
             yield f"it has no entry with the hash {head}: it was cut short, or is another ledger."
 
@@ -119,6 +126,9 @@ class Project:
         path = path.resolve()
         return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else str(path)
 
+    def _own_ledger(self) -> str:
+        return self._memory().get("ledger") or (FOLDER / "ledger.sqlite").as_posix()
+
     def _memory(self) -> dict[str, Any]:
         path = self.root / FOLDER / _MEMORY
         try:
@@ -130,3 +140,8 @@ class Project:
         except (ValueError, KeyError, TypeError):
             raise SecondweekError(f"{path} is damaged. Delete it.") from None
         return memory
+
+
+def _first_hash(ledger: "Ledger") -> str | None:
+    first = ledger.find(number=1)
+    return first.hash if first else None

@@ -34,16 +34,11 @@ class Status:
 def status(book: Book, revision: Revision) -> Status:
     dossier, policy = book.dossier(revision.environment), book.policy
     evidence = Evidence(revision, policy, book.ledger.now())
-    needs = needs_of_revision(book, revision, None, "")
+    needs = [_past_proposing(book, revision, each) for each in needs_of_revision(book, revision, None, "")]
     if dossier.known_good is None and acts.way_back(book, dossier):
         why = f"{dossier.name} has no known-good revision, and an earlier one is still good."
         needs.insert(0, Need("rollback", why, gate_command("rollback", dossier.name)))
     counting, open_ = evidence.canaries(), evidence.open_warnings()
-    covers = {
-        (model, each.plan.body["tools"]): None
-        for each in counting
-        for model in (policy.rules.proxy.covers if each.is_proxy else [each.plan.body["model"]])
-    }
     return Status(
         environment=dossier.name,
         revision=revision.digest,
@@ -62,7 +57,7 @@ def status(book: Book, revision: Revision) -> Status:
             | {"outcome": each.outcome, "counts": each in counting}
             for each in revision.canaries.values()
         ],
-        covers=[{"model": model, "tools": tools} for model, tools in covers],
+        covers=evidence.coverage(),
         warnings=[
             {name: getattr(each, name) for name in ("id", "kind", "severity", "confirmed", "summary", "review")}
             | {"open": each in open_, "override": found.asked.number if (found := evidence.cleared_by(each)) else None}
@@ -70,6 +65,16 @@ def status(book: Book, revision: Revision) -> Status:
         ],
         needs=needs,
     )
+
+
+def _past_proposing(book: Book, revision: Revision, need: Need) -> Need:
+    """Where a reviewer is lacking and one has been proposed, the next step is to second that."""
+    if need.command == gate_command("policy", "--propose"):
+        for number, each in reversed(book.charter.proposals.items()):
+            if sum(not revision.is_by(person) for person in each.policy.people) >= each.policy.rules.people.reviews:
+                why = f"Too few people are signers to review it. Entry {number} adds enough, once it is seconded."
+                return Need(need.step, why, gate_command("second", number))
+    return need
 
 
 def needs_of_policy(book: Book, project: Project) -> list[Need]:

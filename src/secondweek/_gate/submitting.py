@@ -2,7 +2,9 @@
 
 import dataclasses
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from importlib.metadata import version
@@ -16,6 +18,7 @@ from secondweek._gate.content.source import Source, place_of, sources_in
 from secondweek._gate.dossier import Dossier, Revision
 from secondweek._gate.needs import Need, Refused, gate_command, short
 from secondweek._gate.project import Project
+from secondweek._ledger.entries import digest_of
 from secondweek._ledger.keys import Key
 
 _OPTIONS = ("examples", "include", "image", "python", "timeout", "memory")
@@ -90,7 +93,7 @@ class Finder:
     def asked_about(
         self, text: str | None, manifest: Path | None, warn: Callable[[str], None]
     ) -> list[Callable[[], Revision]]:
-        """Each may raise `Refused`. With nothing named: every known-good revision, and whatever was submitted last."""
+        """Each may raise `Refused`. With nothing named: what is known-good, newest or on this disk."""
         if text is not None:
             return [partial(self.revision, text)]
         if manifest:
@@ -98,10 +101,21 @@ class Finder:
         dossiers = map(self.book.dossier, self.book.ledger.environments())
         pairs = ((each.known_good, next(reversed(each.revisions.values()), None)) for each in dossiers)
         digests = dict.fromkeys(revision.digest for pair in pairs for revision in pair if revision)
-        return [partial(self.revision, digest) for digest in digests]
+        others = (each for each in self._here() if each.digest not in digests)
+        return [
+            *(partial(self.revision, each) for each in digests),
+            *(partial(self.submitted, each) for each in others),
+        ]
 
     def is_on_disk(self, text: str) -> bool:
         return not self.book.find(text) and self._is_target(text)
+
+    def _here(self) -> Iterator[Found]:
+        """Each target's files, where this checkout has them. No interpreter is run on the ledger's word alone."""
+        for each in {each.body["target"]: each.body for each in self.book.ledger.unchecked(["submit"])}.values():
+            if not each["options"]["python"]:
+                with suppress(SecondweekError):
+                    yield self.on_disk(Source(each["target"], self.project.root))
 
     @cached_property
     def _latest(self) -> dict[str, dict[str, Any]]:
@@ -172,6 +186,7 @@ def submit(finder: Finder, key: Key, found: Found, *, claim: bool = True) -> tup
     if known and person and (known.is_by(person) or known.certified or not claim):
         return known, False
     name = known.environment if known else found.name
+    _require_attribute(found)
 
     def body() -> dict[str, Any]:
         if (there := book.find(found.digest)) and there.environment != name:
@@ -182,6 +197,17 @@ def submit(finder: Finder, key: Key, found: Found, *, claim: bool = True) -> tup
     book.ledger.put(found.contents.encoded(), *found.data)
     book.append(key, "submit", body, name, found.digest)
     return book.dossier(name).revisions[found.digest], known is None
+
+
+def _require_attribute(found: Found) -> None:
+    """A mistyped name would otherwise be reviewed, and count as debt, before a preflight found it out."""
+    contents = found.contents
+    if contents.module or not contents.attribute or contents.path not in contents.files:
+        return
+    source = next((each for each in found.data if digest_of(each) == contents.files[contents.path]), b"")
+    name = re.split(r"\W", contents.attribute)[0]
+    if name.isascii() and not re.search(rb"\b%b\b|import\s*\*|__getattr__|globals\(|setattr\(" % name.encode(), source):
+        raise SecondweekError(f"{contents.path} has nothing called {name}. Check the name after the colon.")
 
 
 def _carried(book: Book, dossier: Dossier, contents: Contents) -> list[str]:

@@ -45,7 +45,8 @@ class Database:
             cause = str(error.orig).strip().partition("\n")[0]
             for secret in self._secrets:
                 cause = cause.replace(secret, "***")
-            mend = "Check the path and the disk." if self.is_sqlite else "Check the server, the URL and PGPASSWORD."
+            of_file = "Check the path and the disk. If the file is damaged, restore a backup."
+            mend = of_file if self.is_sqlite else "Check the server, the URL and PGPASSWORD."
             raise Unreachable(f"The ledger at {self.place} cannot be reached: {cause}. {mend}") from None
 
     def _sqlite(self, where: str, create: bool) -> sa.Engine:

@@ -97,7 +97,22 @@ def canary(
     ledger: LedgerPlace = None,
     as_json: AsJson = False,
 ) -> None:
-    """Watch a small slice of training against the policy's thresholds. Exits with 1 unless it passes."""
+    """Watch a small slice of training against the policy's thresholds. Exits with 1 unless it passes.
+
+    \b
+    To have it run one of our trainers, which makes all the episodes:
+      gate canary ENV --model AGENT -- secondweek train playbook {env} --agent AGENT --out {out}
+
+    \b
+    Or give --episodes a file with a row for each episode, in the order of training:
+      a grader        {"phase": "train", "example": 1, "completion": "42"}
+      an environment  {"phase": "train", "task": {...}, "calls": [{"tool": ..., "arguments": {...}}]}
+      a folder        {"phase": "train", "task": "NAME", "reward": 1, "quality": 1}
+
+    Rows of the phase `before` are the untrained model's, and those of `after` the trained one's. Both play tasks of
+    the slice, and tasks that no `train` row has. Folders that `secondweek run` wrote will do too: give --before and
+    --after each a run on the slice's tasks, and another with --split heldout.
+    """
     common.check_one_of(revision, manifest)
     if sum(map(bool, (episodes, command, proxy))) != 1 or ((before or after) and not episodes):
         raise SecondweekError("Give one of --episodes FILE (with any --before and --after), -- COMMAND and --proxy.")

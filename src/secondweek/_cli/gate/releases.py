@@ -3,13 +3,13 @@
 import dataclasses
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from secondweek._cli.gate import common, views
 from secondweek._cli.gate.common import AnyRevision, EnvName, Fields, KeyFile, LedgerPlace, Manifest, Many, about
 from secondweek._cli.options import AsJson
 from secondweek._errors import SecondweekError
-from secondweek._gate.needs import Need, gate_command
+from secondweek._gate.needs import Need, covered, gate_command
 
 if TYPE_CHECKING:
     from secondweek._gate.dossier import Revision
@@ -119,7 +119,7 @@ def freeze(
 
 
 def thaw(env: EnvName, key: KeyFile = None, ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
-    """Lift your own freeze. Someone else's takes two people, who each run this."""
+    """Lift your own freeze. Someone else's takes two people, who each run this. Exits with 1 while it is frozen."""
     with common.opened(ledger, as_json) as finder:
         from secondweek._gate import acts, rules
 
@@ -128,6 +128,7 @@ def thaw(env: EnvName, key: KeyFile = None, ledger: LedgerPlace = None, as_json:
         needs = list(rules.if_frozen(dossier))
         said = f"Signed for thawing {dossier.name}." if needs else f"Thawed {dossier.name}."
         common.answer(as_json, {"environment": dossier.name, "frozen": bool(needs)}, said, needs)
+    raise Exit(1 if needs else 0)
 
 
 def _certify(
@@ -149,7 +150,7 @@ def _certify(
         many.finish(as_json)
     one = finder.revision(revision or "")
     fields = about(one) | sign(one)[0]
-    said = f"{done.capitalize()} {common.title(one)}. It covers {views.covered(fields['covers'])}."
+    said = f"{done.capitalize()} {common.title(one)}. It covers {covered(fields['covers'])}."
     if fields["known_good"] != one.digest:
         said += f" To make it the known-good one: {gate_command('promote', one.digest[:12])}"
     common.answer(as_json, fields, said)

@@ -56,6 +56,8 @@ def submit(
         revision, is_new = submitting.submit(finder, author, found)
         for secret in found.contents.secrets:
             warn(f"{secret} looks like a secret. It counts in the digest, and is not stored.")
+        if name and name.strip() != revision.environment:
+            warn(f"These files already belong to {revision.environment}, so the name {name} was not used.")
         files = list(found.contents.files)
         said = f"Submitted {common.title(revision)}: {views.counted(len(files), 'file')}."
         said = said if is_new else f"These files are already {common.title(revision)}."

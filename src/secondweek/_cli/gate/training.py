@@ -77,7 +77,8 @@ def record(
         )
         needs = []
         for digest in (digest for digest, standing in entry.body["revisions"].items() if standing != "gated"):
-            verb = ("ask", short(digest), "--model", model) if finder.book.find(digest) else ("status",)
+            asked = ("--model", model, *(("--tools", tools) if tools else ()))
+            verb = ("ask", short(digest), *asked) if finder.book.find(digest) else ("status",)
             why = f"{short(digest)} may not be trained on. Stop the run: what it makes is blocked."
             needs.append(Need("ungated", why, gate_command(*verb, signed=False)))
     fields = {"recorded": True, "gated": not needs, "entry": entry.number, "revisions": entry.body["revisions"]}

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from secondweek._cli.gate.common import print_needs
 from secondweek._cli.terminal import figure, inert, paragraph, say, shortened, table
-from secondweek._gate.needs import Need, day, gate_command, short
+from secondweek._gate.needs import Need, covered, day, gate_command, short
 
 if TYPE_CHECKING:
     from secondweek._gate.book import Book
@@ -19,12 +19,6 @@ _COLOURS = {"passed": "green", "stopped": "red", "incomplete": "yellow"}
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def covered(covers: Sequence[dict[str, str]]) -> str:
-    tools = ("" if each["tools"] == "own" else f" with {each['tools']}" for each in covers)
-    models = ("any model" if each["model"] == "*" else each["model"] for each in covers)
-    return ", ".join(model + more for model, more in zip(models, tools, strict=True)) or "no model"
 
 
 def print_statuses(statuses: Sequence["Status"], general: Sequence[Need], *, in_full: bool) -> None:
