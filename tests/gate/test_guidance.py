@@ -121,3 +121,16 @@ def test_the_canary_and_the_debt_say_what_they_take(team, cli):
     ran = cli("status")
     assert "300 episodes of training, and 7 before and after" in need(ran, "canary")["why"]
     assert "raise debt.ungated_hours" in need(ran, "debt")["why"]
+
+
+@pytest.mark.parametrize(
+    "options", [("--before", "a", "--after", "link"), ("--before", "slice"), ("--episodes", "slice")]
+)
+def test_episodes_are_neither_counted_twice_nor_compared_with_themselves(team, cli, options):
+    revision = team.submit()
+    for name in ("slice", "a"):
+        Path(name).write_text('{"task": "one", "reward": 1}\n')
+    Path("link").symlink_to("a")
+    ran = cli("canary", "tasks", "--model", "small", "--episodes", "slice", *options, by="ci")
+    assert ran.code == 2 and "given twice" in ran.json["error"]
+    assert not team.dossier().revisions[revision.digest].canaries

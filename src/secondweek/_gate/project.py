@@ -45,8 +45,8 @@ class Project:
         return self.has_gate or bool(os.environ.get(LEDGER_VARIABLE))
 
     def place(self, given: str | os.PathLike[str] | None = None) -> str:
-        usual = self._own_ledger()
-        usual = usual if "://" in str(usual) else self.root / usual
+        own = self._own_ledger()
+        usual = own if "://" in own else self.root / own
         return os.fspath(given or os.environ.get(LEDGER_VARIABLE) or usual)
 
     def key(self, given: str | os.PathLike[str] | None, *, or_last: bool = False) -> "Key":

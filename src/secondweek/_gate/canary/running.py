@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -149,6 +150,9 @@ def rows_of(episodes: Sequence[Path], before: Sequence[Path], after: Sequence[Pa
         *((each, "after") for each in after),
     ]
     rows = [row for path, phase in files for row in inputs.episodes_in(path, phase)]
+    for (one, _), (other, _) in combinations(files, 2):
+        if one.samefile(other):  # it would fill the budget twice, or be compared with itself
+            raise SecondweekError(f"{other} is given twice. Each episode counts once, so play others and give those.")
     if files and all(map(is_checkpoint, rows)):
         raise SecondweekError(f"{files[0][0]} holds no episodes. Give the file that the trainer wrote.")
     return rows
