@@ -13,11 +13,11 @@ from secondweek._errors import SecondweekError
 from secondweek._mistakes import explained, place
 from secondweek._world import keyed
 
-_GROUP = "secondweek.environments"
+GROUP = "secondweek.environments"
 
 
 def installed() -> list[str]:
-    return sorted({point.name for point in entry_points(group=_GROUP)})
+    return sorted({point.name for point in entry_points(group=GROUP)})
 
 
 def load(name: str | os.PathLike[str]) -> Environment:
@@ -30,7 +30,7 @@ def load(name: str | os.PathLike[str]) -> Environment:
         raise SecondweekError(f"There is no environment at {path}. If it has moved, give its new path.")
     if not spec or not path.exists():
         raise SecondweekError(f"No environment is called {spec!r}. Give a path, or one of: {', '.join(installed())}.")
-    module = import_path(_inside_project(path))
+    module = import_path(inside_project(path))
     if attribute:
         candidates = [getattr(module, attribute, None)]
     else:
@@ -44,7 +44,7 @@ def load(name: str | os.PathLike[str]) -> Environment:
 
 @cache
 def _installed(name: str) -> Environment | None:
-    for point in entry_points(group=_GROUP, name=name):
+    for point in entry_points(group=GROUP, name=name):
         try:
             found = point.load()
         except Exception as error:
@@ -65,7 +65,7 @@ def split_spec(spec: str) -> tuple[Path, str | None]:
     return (Path(path), attribute) if path and attribute.isidentifier() else (Path(spec), None)
 
 
-def _inside_project(path: Path) -> Path:
+def inside_project(path: Path) -> Path:
     """A project's folder stands for the one package in it."""
     if path.is_file() or (path / "__init__.py").exists():
         return path

@@ -24,7 +24,7 @@ _CALLS_SHOWN, _ANSWERS_SHOWN, _TASKS_SHOWN = 12, 4, 5
 
 def print_audit(audit: Audit) -> None:
     for finding in audit.findings:
-        _print_finding(finding)
+        print_finding(finding)
     if audit.not_checked:
         say("Not checked:", bold=True)
         for line in audit.not_checked:
@@ -77,7 +77,7 @@ def print_ranking(ranked: Sequence["Ranked"]) -> None:
     say(inert(f"The evidence and the mends are in {ranked[0].file.parent}. To read them here, audit a target alone."))
 
 
-def _print_finding(finding: Finding) -> None:
+def print_finding(finding: Finding) -> None:
     standing = "confirmed" if finding.confirmed else "suspected"
     times = f", {finding.count} times" if finding.count > 1 else ""
     if "tried" in finding.evidence:

@@ -15,7 +15,7 @@ from importlib.metadata import entry_points, version
 from pathlib import Path
 
 from secondweek._errors import SecondweekError
-from secondweek._loading import _GROUP, installed, split_spec
+from secondweek._loading import GROUP, installed, split_spec
 from secondweek._tables import read_text
 
 LIBRARY = Path(__file__).parents[1]
@@ -41,7 +41,7 @@ class Bundle:
         if spec not in installed():
             self.add(project_of(split_spec(spec)[0]), split_spec(spec)[0])
             return
-        point = next(iter(entry_points(group=_GROUP, name=spec)))
+        point = next(iter(entry_points(group=GROUP, name=spec)))
         top = point.module.partition(".")[0]
         self._points[spec] = point.value
         if top != LIBRARY.name and (found := importlib.util.find_spec(top)):
@@ -64,12 +64,12 @@ class Bundle:
         metadata = f"Metadata-Version: 2.1\nName: secondweek\nVersion: {version('secondweek')}\n"
         with zipfile.ZipFile(path, "w") as archive:
             _put(archive, f"{info}/METADATA", metadata.encode())
-            _put(archive, f"{info}/entry_points.txt", f"[{_GROUP}]\n{points}".encode())
+            _put(archive, f"{info}/entry_points.txt", f"[{GROUP}]\n{points}".encode())
             for name, file in sorted((library | self.own).items()):
                 _put(archive, name, file.read_bytes(), is_program=bool(file.stat().st_mode & stat.S_IXUSR))
 
     def _all_points(self) -> dict[str, str]:
-        shipped = (point for point in entry_points(group=_GROUP) if point.module.startswith(f"{LIBRARY.name}."))
+        shipped = (point for point in entry_points(group=GROUP) if point.module.startswith(f"{LIBRARY.name}."))
         return {point.name: point.value for point in shipped} | self._points
 
     def _take(self, root: Path, files: Iterable[tuple[str, Path]]) -> None:

@@ -53,10 +53,10 @@ def print_what_is_left(book: "Book", revision: "Revision") -> None:
 
 def print_preflight(title: str, report: dict[str, Any]) -> None:
     from secondweek._audit.findings import Finding
-    from secondweek._cli.audit_view import _print_finding
+    from secondweek._cli.audit_view import print_finding
 
     for each in report["findings"]:
-        _print_finding(Finding(**{name: value for name, value in each.items() if name != "review"}))
+        print_finding(Finding(**{name: value for name, value in each.items() if name != "review"}))
     if report["not_checked"]:
         say("Not checked:", bold=True)
         for line in report["not_checked"]:

@@ -13,7 +13,7 @@ from pathlib import Path
 from secondweek._cluster.bundle import Bundle, lines_in, project_of
 from secondweek._environment import Environment
 from secondweek._errors import SecondweekError
-from secondweek._loading import _GROUP, installed, split_spec
+from secondweek._loading import GROUP, installed, split_spec
 
 _FOR_MCP = ("mcp>=2", "starlette>=0.49.1", "uvicorn>=0.30")
 _IMPORTS_SANDBOX = re.compile(rb"secondweek\.sandbox|from secondweek import (\([^)]*|.*)\bsandbox\b")
@@ -71,7 +71,7 @@ def _pinned(line: str, name: str) -> str:
 
 def _users_requirements(spec: str) -> list[str]:
     if spec in installed():
-        point = next(iter(metadata.entry_points(group=_GROUP, name=spec)))
+        point = next(iter(metadata.entry_points(group=GROUP, name=spec)))
         return list(point.dist.requires or ()) if point.dist else []
     folder = project_of(split_spec(spec)[0])
     found = [line.partition(" #")[0] for line in lines_in(folder / "requirements.txt")]

@@ -88,7 +88,7 @@ def place_of(source: Source) -> Place:
     if path.is_file() and path.suffix != ".py":
         raise SecondweekError(f"{target} is not a Python file or a folder. Give a list of targets to --manifest.")
     if not (is_foreign and path.is_file()) and targets.is_ours(f"{path}:{attribute}" if attribute else str(path)):
-        return Place("environment", _loading._inside_project(path), attribute)
+        return Place("environment", _loading.inside_project(path), attribute)
     if path.is_dir() and attribute:
         raise SecondweekError(f"{where} is a folder. Name the grader in it as FILE.py:NAME, or the folder alone.")
     if path.is_file() and not attribute:
@@ -131,7 +131,7 @@ def _installed() -> list[str]:
 
 
 def _of_entry_point(name: str) -> Place:
-    point = next(iter(entry_points(group=_loading._GROUP, name=name)))
+    point = next(iter(entry_points(group=_loading.GROUP, name=name)))
     try:
         spec = importlib.util.find_spec(point.module)
     except ImportError:
