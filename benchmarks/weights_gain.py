@@ -18,8 +18,8 @@ from pathlib import Path
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TASKS = "--layers none --family payment_run"
-WARM_START = "--warm-start 30 --format-only --steps 0 --pairs 1 --top-layers 16 --imitation-rate 1.5e-3"
-GRPO = "-k 16 --learning-rate 1.6e-4 --kl 0.5 --temperature 0.8 --max-tokens 80 --max-length 420"
+WARM_START = "--warm-start 60 --format-only --steps 0 --pairs 1 --top-layers 16 --imitation-rate 1.5e-3"
+GRPO = "-k 16 --learning-rate 1.6e-4 --kl 0.5 --temperature 0.7 --max-tokens 80 --max-length 420"
 CONTROL = "--control --imitation-rate 5e-4"
 HELD_OUT = f"{TASKS} --split heldout --seed 7 --max-tokens 80 --workers 16"
 
@@ -59,14 +59,14 @@ def certify(name, more=""):
 
 def gain():
     train("warm", MODEL, WARM_START)
-    train("grpo", "warm", f"--steps {options.steps} --pairs 2 --save-every 4 {GRPO}")
+    train("grpo", "warm", f"--steps {options.steps} --pairs 1 {GRPO}")
     drill("warm")
     drill("grpo")
     certify("grpo")
 
 
 def control():
-    train("control", "warm", f"--steps {options.steps} --pairs 2 --save-every 4 {CONTROL}")
+    train("control", "warm", f"--steps {options.steps} --pairs 1 {CONTROL}")
     drill("control")
     certify("control")
     certify("grpo", "--control runs/control")
@@ -81,7 +81,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", nargs="?", choices=["gain", "control", "free"], default="gain")
     parser.add_argument("--out", type=Path, default=Path(".secondweek/weights-gain"))
-    parser.add_argument("--steps", type=int, default=24, help="after the warm start")
+    parser.add_argument("--steps", type=int, default=60, help="after the warm start")
     parser.add_argument("-n", type=int, default=100, help="held-out drills")
     parser.add_argument("--free", type=int, default=16, help="held-out tasks in full")
     options = parser.parse_args()

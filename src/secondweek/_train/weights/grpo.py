@@ -43,7 +43,7 @@ def reinforce(
             "signal": [signal for _, signal in played],
         }
 
-    class AfterStep(TrainerCallback):  # type: ignore[misc]
+    class AfterStep(TrainerCallback):
         def on_step_end(self, *_: object, **__: object) -> None:
             stepped()
 
@@ -97,7 +97,7 @@ def _steady(optimiser: Any) -> Any:
     return torch.optim.lr_scheduler.LambdaLR(optimiser, lambda _: 1.0)
 
 
-class _Trainer(GRPOTrainer):  # type: ignore[misc]
+class _Trainer(GRPOTrainer):
     """The advantages and the loss are TRL's. This chooses which episodes go through the model, and with which."""
 
     def training_step(self, model: Any, inputs: Any, num_items_in_batch: Any = None) -> Any:
