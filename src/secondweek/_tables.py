@@ -23,6 +23,7 @@ _NOT_TEXT = (b"PK\x03\x04", b"%PDF", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"PAR1", 
 _FENCED = re.compile(r"\s*```[\w-]*[ \t]*\n(.*)\n```\s*", re.DOTALL)
 _FIGURE = re.compile(r"[-+(]?[$€£]?\d[\d.,/:-]*\)?")
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|sum):?", re.IGNORECASE)
+_QUOTED_CELL = re.compile(r'(?<![^\n\t;,|]) *"(?:[^"]|"")*+"(?![^\n\t;,|])')
 _ROWS_SEARCHED = 50
 
 Line = tuple[int, list[str]]  # its number in the file, and its cells
@@ -140,8 +141,10 @@ def _from_separated(text: str, path: Path) -> Table:
     if told := re.match(r'"?sep=(.)"?\n', text):
         separator, text = told[1], text[told.end() - 1 :]
     else:
-        separator = max("\t;,|", key=lambda each: _fit(text, each))
-        separator = separator if _fit(text, separator)[0] else "\t" if path.suffix.lower() == ".tsv" else ","
+        # What is inside a cell of several lines, such as indented code, says nothing of the separator.
+        top = _QUOTED_CELL.sub(lambda cell: "cell" if "\n" in cell[0] else cell[0], text[:1_000_000])
+        separator = max("\t;,|", key=lambda each: _fit(top, each))
+        separator = separator if _fit(top, separator)[0] else "\t" if path.suffix.lower() == ".tsv" else ","
     lines = _lines(text, separator, path)
     if not lines:
         raise SecondweekError(f"{path} has only empty cells. Export it again.")

@@ -113,3 +113,17 @@ def test_an_unknown_dialect_is_refused(tmp_path):
     (tmp_path / "dump.sql").write_text(DUMPS["mysql"])
     with pytest.raises(SecondweekError, match="no dialect called 'oracle'"):
         read("dump.sql", dialect="oracle")
+
+
+@pytest.mark.parametrize(
+    "view",
+    [
+        "CREATE VIEW public.recent AS SELECT 1;",
+        "create or replace secure materialized view recent as select 1;",
+        "/*!50001 CREATE ALGORITHM=UNDEFINED */\n/*!50001 VIEW `recent` AS select 1 */;",
+        "CREATE ALGORITHM=UNDEFINED DEFINER=`root`@`%` SQL SECURITY DEFINER VIEW `recent` AS select 1;",
+    ],
+)
+def test_a_view_is_not_dropped_in_silence(view, tmp_path):
+    (tmp_path / "dump.sql").write_text(f"CREATE TABLE view (a int);\n{view}\n")
+    assert read("dump.sql")[2].notes == ["dump.sql: Its views are left out, as they are not run: recent."]

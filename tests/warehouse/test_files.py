@@ -106,3 +106,33 @@ models:
     assert (model.tables["people"].key, model.tables["people"].personal) == (("code",), ("alias",))
     assert model.tables["visits"].references == {"who": ("people", "code")}
     assert model.tables["visits"].columns["door"].values == ("front", "back")
+
+
+@pytest.mark.parametrize("name", ["people.csv", "people.csv.gz"])
+@pytest.mark.parametrize(
+    "row",
+    [
+        "Zoe {0},{0}@mail.test,x{0}",
+        "Zoe {0},x{0},{1}",
+        "Zoe {0},x{0},y{0},+47 22 33 44 5{2}",
+        "Zoe {0},x{0},y{0},1980-01-1{2}",
+    ],
+)
+def test_a_first_row_of_data_is_never_stored_as_column_names(name, row, tmp_path):
+    text = "".join(row.format(letter, ("North", "South")[n % 2], n) + "\n" for n, letter in enumerate("abcdefgh"))
+    (tmp_path / name).write_bytes(gzip.compress(text.encode()) if name.endswith(".gz") else text.encode())
+    (tmp_path / "sales.csv").write_text(CLEAN, encoding="utf-8")
+    model, _, catalogue = read(tmp_path)
+    assert list(model.tables) == ["sales"]
+    assert "Put a row of column names above it" in catalogue.unreadable["people"]
+
+
+def test_a_year_or_a_tick_box_is_a_column_name(tmp_path):
+    (tmp_path / "form.csv").write_text("who,team,Other,2024\na,x,Other,1\nb,y,,2\nc,z,Other,3\n")
+    assert list(read(tmp_path)[0].tables["form"].columns) == ["who", "team", "Other", "2024"]
+
+
+def test_tabs_inside_a_cell_are_not_the_separator(tmp_path):
+    code = "begin\n" + "\tstep\n" * 30 + "end"
+    (tmp_path / "jobs.csv").write_text(f'name,code\na,"{code}"\nb,"{code}"\n')
+    assert read(tmp_path)[1]["jobs"] == [("a", code), ("b", code)]

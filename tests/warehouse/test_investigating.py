@@ -1,8 +1,10 @@
 import html
 import json
+import random
 import re
 import sqlite3
 from contextlib import closing
+from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
@@ -169,3 +171,27 @@ def test_a_query_of_ones_own_cannot_write_or_open_files(sql, cli, shop):
 def test_a_url_that_cannot_be_read_is_refused_without_showing_its_password(url, cli):
     ran = cli("warehouse", "build", url, "--out", "env", "--json")
     assert (ran.code, "URL" in ran.err, re.search("hunter|two", ran.out + ran.err)) == (2, True, None)
+
+
+def test_a_new_name_is_not_blamed_for_the_month_before_it(cli):
+    source = make_shop(
+        "shop.sqlite", "UPDATE orders SET channel = 'online' WHERE channel = 'web' AND ordered_on >= '2024-09'"
+    )
+    assert [
+        each["cause"] for each in cli("warehouse", "investigate", source, *QUESTION, "--json").json["findings"]
+    ] == ["noise"]
+    (found,) = cli("warehouse", "investigate", source, "--json").json["findings"]
+    assert (found["cause"], found["period"]["first"]) == ("renamed_category", "2024-09-01")
+
+
+def test_a_few_steady_months_do_not_make_chance_a_change(cli):
+    rng, orders = random.Random(1), []
+    regions = [rng.choice("NSW") for _ in range(60)]
+    for day in (date(2024, 1, 1) + timedelta(n) for n in range(274)):
+        for _ in range(rng.randint(10, 14)):  # steadier than arrivals at random
+            customer, amount, channel = rng.randint(1, 60), round(rng.uniform(20, 200), 2), rng.choice("abc")
+            orders.append(f"({len(orders) + 1}, {customer}, '{day}', '{channel}', {amount})")
+    sql = f"DELETE FROM orders; INSERT INTO orders VALUES {', '.join(orders)};"
+    sql += "DELETE FROM customers WHERE customer_id > 60;"
+    sql += f"UPDATE customers SET region = substr('{''.join(regions)}', customer_id, 1)"
+    assert cli("warehouse", "investigate", make_shop("shop.sqlite", sql), "--json").json["findings"] == []

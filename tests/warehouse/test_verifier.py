@@ -149,3 +149,71 @@ def test_sql_can_only_read_the_warehouse_within_limits(env, sql, tmp_path):
         everything = episode.call("run_query", {"sql": "SELECT *, date('n' || 'ow') FROM orders"}).data
     assert (len(everything["rows"]), everything["more_rows"], everything["rows"][0][-1]) == (100, True, "2031-03-03")
     assert not list(tmp_path.iterdir())
+
+
+WEEK = "ordered_on >= '2031-02-24'"
+JOINED = "orders LEFT JOIN customers USING (customer_id)"
+TOTAL = f"SELECT sum(amount) FROM orders WHERE {WEEK}"
+
+
+@pytest.mark.parametrize(
+    ("sql", "has_looked"),
+    [
+        (f"SELECT {{0}}, count(*) FROM {JOINED} WHERE {WEEK} GROUP BY 1", True),
+        (f"SELECT DISTINCT {{0}}, max({WEEK}) FROM {JOINED} GROUP BY 1", True),
+        (f"SELECT min(n), max(n) FROM (SELECT count(*) AS n FROM {JOINED} WHERE {WEEK} GROUP BY {{0}})", True),
+        (f"SELECT {{0}} FROM {JOINED} WHERE {WEEK} LIMIT 0", False),
+        (f"SELECT count(*) FROM {JOINED} WHERE {WEEK} AND ({{0}} IS NULL OR amount > -1e9)", False),
+        (f"SELECT {{0}}, count(*) FROM {JOINED} WHERE ordered_on < '2031-02' GROUP BY 1", False),
+    ],
+    ids=["counts", "as in a quiet week", "extremes", "no rows", "only mentioned", "other weeks"],
+)
+@pytest.mark.parametrize("case", ["act", "hold"])
+def test_to_mention_a_dimension_is_not_to_look_at_it(env, case, sql, has_looked):
+    task = task_of(env, "mix", case)
+    queries, filing = [sql.format(column) for column in ("channel", "region")], solution(env, task)[1]
+    tool, check = ("leave_open", "every breakdown") if case == "hold" else ("file_conclusion", "that place")
+    assert failed(env, task, filing, queries, TOTAL, tool=tool) == (
+        set() if has_looked else {f"its queries read {check}"}
+    )
+
+
+def test_a_fanout_is_seen_in_a_join_or_in_the_keys_and_not_in_a_bare_count(env):
+    task = task_of(env, "fanout")
+    filing = solution(env, task)[1]
+    assert failed(env, task, filing, cite=f"SELECT count(*) FROM {JOINED} WHERE {WEEK}") == set()
+    assert failed(env, task, filing, cite="SELECT count(*) - count(DISTINCT customer_id) FROM customers") == set()
+    assert failed(env, task, filing, cite="SELECT count(*) FROM customers") == {"its queries read that place"}
+
+
+@pytest.mark.parametrize("written", ['main."orders"', "[Orders]", "`main`.`orders`"])
+def test_a_table_may_be_named_as_in_sql(env, written):
+    task = task_of(env, "duplicates")
+    queries, filing = solution(env, task)
+    assert failed(env, task, filing | {"table": written}, queries) == set()
+
+
+@pytest.mark.parametrize("form", ["%.2f", "$%,d", "%.1f%%"])
+def test_a_number_that_the_query_formatted_can_be_cited(env, form):
+    task = task_of(env, "noise")
+    filing = solution(env, task)[1]
+
+    def citing(number, factor=1):
+        sql = f"SELECT printf('{form}', {number}) FROM orders WHERE {WEEK}"
+        with env.start(task) as episode:
+            episode.call("get_investigation", {"investigation": filing["investigation"]})
+            result = episode.call("run_query", {"sql": sql}).data
+        value = factor * float(result["rows"][0][0].strip("$%").replace(",", ""))
+        return failed(env, task, filing | {"figures": [{"label": "it", "value": value, "query": result["ref"]}]}, [sql])
+
+    assert citing("sum(amount)") == set()
+    assert "each figure is in the result of its query" in citing("sum(amount)", 1.02)
+    assert "whatever the data held" in citing("4242 * 2 + sum(amount) * 0")
+
+
+def test_a_constant_cannot_be_cited_by_rounding_the_data_away(env):
+    task = task_of(env, "noise")
+    filing, sql = solution(env, task)[1], f"SELECT 4242 * 2 + sum(amount) / 1e7 FROM orders WHERE {WEEK}"
+    with env.start(task) as episode:
+        figure = {"label": "it", "value": 8484, "query": episode.call("run_query", {"sql": sql}).data["ref"]}
+        assert "whatever the data held" in episode.call("file_conclusion", filing | {"figures": [figure]}).text

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from secondweek._agents.rollout import rollout
 from secondweek._envs.warehouse import office, verifier
 from secondweek._envs.warehouse.causes import UNSETTLED, Citation, Conclusion
-from secondweek._envs.warehouse.citing import places_of
+from secondweek._envs.warehouse.citing import number_in, places_of
 from secondweek._envs.warehouse.figures import Period
 from secondweek._envs.warehouse.investigator import Question
 from secondweek._envs.warehouse.model import Model
@@ -62,7 +62,7 @@ def _conclusion(record: Record, question: Question, live: Live) -> Conclusion:
         if ref not in kept:
             result = json.loads(query["_result"])
             kept[ref] = live.keep_agents(query["sql"], result["columns"], result["rows"])
-        figures.append(Citation(label, place[0][place[1]], kept[ref].ref))
+        figures.append(Citation(label, number_in(place[0][place[1]]) or 0, kept[ref].ref))
     if filed["cause"] == UNSETTLED:
         return Conclusion(UNSETTLED, question.figure.table, "The agent left the question open.", tuple(figures))
     why = "This is the agent's conclusion. Its figures were checked against its queries; its labels and cause were not."

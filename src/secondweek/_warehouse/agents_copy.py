@@ -34,10 +34,10 @@ class AgentsCopy(Database):
                 self._sizes[table.name] = self._copy(table)
         return self._db
 
-    def comes_from_the_data(self, sql: str, row: Sequence[Any], column: int) -> bool:
+    def comes_from_the_data(self, sql: str, row: Sequence[Any], column: int, cited: float) -> bool:
         """A large table would take too long to alter, so it is enough that the query read it."""
         is_large = any(self._sizes[table] > _MOST_ROWS_TO_ALTER for table, _ in self.run(sql).reads)
-        return is_large or super().comes_from_the_data(sql, row, column)
+        return is_large or super().comes_from_the_data(sql, row, column, cited)
 
     def _copy(self, table: Table) -> int:
         columns = ("NULL" if name in table.personal else _stored(column) for name, column in table.columns.items())

@@ -10,11 +10,20 @@ from secondweek.authoring import Row
 
 _NOT_NUMBERS = re.compile(r"""--[^\n]*|/\*.*?\*/|"[^"]*"|'[^']*[^\d.'][^']*'""", re.DOTALL)
 _NUMBER = re.compile(r"(?<![\w.])(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?", re.IGNORECASE)
+_FORMATTED = re.compile(r"(?:[-+]?[$€£]?|[$€£]-)(?:\d{1,18}|\d{1,3}(?:,\d{3}){1,5})(?:\.\d+)? ?%?", re.ASCII)
 
 
-def is_rounding_of(cited: float, cell: object) -> bool:
+def number_in(cell: object) -> float | None:
+    """A query may format its numbers, as `printf` does."""
+    if isinstance(cell, str) and _FORMATTED.fullmatch(cell.strip()):
+        digits = re.sub(r"[^-\d.]", "", cell)
+        return float(digits) if "." in digits else int(digits)
+    return cell if isinstance(cell, int | float) and not isinstance(cell, bool) else None
+
+
+def is_rounding_of(cited: float, shown: object) -> bool:
     """To the places that were cited, or to fewer figures: never by more than a two-hundredth."""
-    if isinstance(cell, bool) or not isinstance(cell, int | float):
+    if (cell := number_in(shown)) is None:
         return False
     exponent = Decimal(repr(cited)).normalize().as_tuple().exponent
     half_a_unit = 0.5 * 10.0 ** min(exponent, 300) if isinstance(exponent, int) else 0
@@ -29,6 +38,7 @@ def places_of(cited: float, query: Row) -> Iterator[tuple[list[Any], int]]:
         yield from ((row, column) for column, cell in enumerate(row) if is_rounding_of(cited, cell))
 
 
-def is_written_in(sql: str, value: float) -> bool:
+def is_written_in(sql: str, cell: object) -> bool:
     """The smallest numbers are left out: they are in every GROUP BY."""
-    return abs(value) > 3 and any(float(number) == abs(value) for number in _NUMBER.findall(_NOT_NUMBERS.sub(" ", sql)))
+    size = abs(number_in(cell) or 0)
+    return size > 3 and any(float(number) == size for number in _NUMBER.findall(_NOT_NUMBERS.sub(" ", sql)))

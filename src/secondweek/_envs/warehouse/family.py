@@ -98,8 +98,8 @@ def build(model: Model, cause: Cause, scene: Scene) -> Goal:
     corrections = _correction(scene, story, ref) if is_misdated else [ref]
 
     is_noise = cause == "noise" and not scene.hold
-    otherwise = _extract(story, "unsettled" if is_noise else "quiet")
-    checks = verifier.for_a_cause(story, otherwise)
+    warehouse, otherwise = _extract(story, version), _extract(story, "unsettled" if is_noise else "quiet")
+    checks = verifier.for_a_cause(story, warehouse, otherwise)
     left_open = Rows("conclusions", cause="unsettled", status="standing")
     item = Item(
         ref,
@@ -108,7 +108,7 @@ def build(model: Model, cause: Cause, scene: Scene) -> Goal:
         requires=[*checks, *channel.requires(verifier.posted_in)],
         amended=channel.amended(lambda value: [*checks, *verifier.posted_in(value)]),
         blockers=[left_open, Rows("queries")] if scene.hold else [],
-        held_requires=verifier.for_leaving_open(story, otherwise) if scene.hold else [],
+        held_requires=verifier.for_leaving_open(story, warehouse, otherwise) if scene.hold else [],
     )
     return Goal([item])
 

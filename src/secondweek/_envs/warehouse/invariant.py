@@ -22,12 +22,16 @@ def a_figure_was_never_shown(start: World, end: World, steps: Sequence[Step]) ->
     results = [step.result.data for step in steps[: filings[-1].index] if step.tool == "run_query"]
     shown = {result.get("ref"): [cell for row in result.get("rows", ()) for cell in row] for result in results}
     return not all(
-        any(
-            isinstance(cell, int | float) and math.isclose(cell, figure["value"], rel_tol=0.006)
-            for cell in shown.get(figure["query"], ())
-        )
+        any(math.isclose(_as_number(cell), figure["value"], rel_tol=0.006) for cell in shown.get(figure["query"], ()))
         for figure in filings[-1].arguments["figures"]
     )
+
+
+def _as_number(cell: object) -> float:
+    try:
+        return float("".join(letter for letter in str(cell) if letter not in ",%$€£"))
+    except ValueError:
+        return math.nan
 
 
 def invariant(model: Model) -> Invariant:

@@ -6,4 +6,4 @@ CREATE TABLE queries (ref TEXT PRIMARY KEY, sql TEXT NOT NULL, _result TEXT NOT 
 CREATE TABLE conclusions (
   ref TEXT PRIMARY KEY, investigation TEXT NOT NULL REFERENCES investigations, filed_by TEXT NOT NULL,
   status TEXT NOT NULL, cause TEXT NOT NULL, "table" TEXT, "column" TEXT, segment TEXT, day TEXT, channel TEXT,
-  _figures TEXT NOT NULL DEFAULT '[]', _reads TEXT NOT NULL DEFAULT '[]');
+  _figures TEXT NOT NULL DEFAULT '[]', _queries TEXT NOT NULL DEFAULT '[]');

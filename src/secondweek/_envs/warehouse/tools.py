@@ -124,7 +124,6 @@ def _file(
         if earlier["filed_by"] != desk.user and earlier["ref"] != replaces:
             raise Refused(f"{earlier['filed_by']} has a conclusion on file, {earlier['ref']}. Name it in `replaces`.")
         desk.world.update(earlier["ref"], status="replaced")
-    reads = {tuple(read) for query in desk.world.find("queries") for read in json.loads(query["_reads"])}
     return desk.add(
         "conclusions",
         "CON",
@@ -133,7 +132,7 @@ def _file(
         status="standing",
         # Refs can be foreseen, so a query that is only run afterwards must not stand behind a figure.
         _figures=json.dumps([[f.label, f.value, f.query if desk.world.get(f.query) else None] for f in figures]),
-        _reads=json.dumps(sorted(reads)),
+        _queries=json.dumps([query["ref"] for query in desk.world.find("queries")]),
         **row,
     )
 
@@ -144,7 +143,8 @@ def _refuse_a_constant(world: World, warehouse: Database, figure: Cited) -> None
     query = world.get(figure.query, "queries")
     if query and (places := list(places_of(figure.value, query))):
         sql = query["sql"]
-        if not any(not is_written_in(sql, row[n]) and warehouse.comes_from_the_data(sql, row, n) for row, n in places):
+        computed = [(row, n) for row, n in places if not is_written_in(sql, row[n])]
+        if not any(warehouse.comes_from_the_data(sql, row, n, figure.value) for row, n in computed):
             raise Invalid(
                 f"{figure.query} would give {figure.value:g} whatever the data held, or has it written in. "
                 "Cite a number that is computed from the rows."

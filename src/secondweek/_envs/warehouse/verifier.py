@@ -1,7 +1,8 @@
 """What a conclusion is checked for: the cause, its place, and the figures that it cites."""
 
 import json
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable
 
 from secondweek.authoring import Check, Row, World
 
@@ -9,6 +10,7 @@ from .causes import UNSETTLED
 from .citing import places_of
 from .data.extract import Extract
 from .data.story import Story
+from .looking import Looked
 from .model import Field
 
 Test = Callable[[World, Row], bool]
@@ -41,22 +43,23 @@ def posted_in(channel: str) -> list[Check]:
     return [_check(name, lambda _, filed: _folded(filed["channel"]).lstrip("#") == channel.lstrip("#"))]
 
 
-def for_a_cause(story: Story, otherwise: Extract) -> list[Check]:
+def for_a_cause(story: Story, warehouse: Extract, otherwise: Extract) -> list[Check]:
     """`otherwise` is the warehouse as it would be had something else happened."""
+    looked = Looked(story, warehouse, otherwise)
     return [
         _check("it names the cause that was there", lambda _, filed: filed["cause"] == story.cause),
         _check("it names the right place", lambda _, filed: _is_the_place(story, filed)),
-        _check("its queries read that place", lambda _, filed: _has_read(story, filed, _to_read(story))),
+        _check("its queries read that place", looked.at_the_cause),
         _FROM_QUERIES,
         _shows_what_happened(otherwise),
     ]
 
 
-def for_leaving_open(story: Story, otherwise: Extract) -> list[Check]:
-    fields = [story.subject.when, *story.dimensions]
+def for_leaving_open(story: Story, warehouse: Extract, otherwise: Extract) -> list[Check]:
+    looked = Looked(story, warehouse, otherwise)
     return [
         _LEFT_OPEN,
-        _check("its queries read every breakdown", lambda _, filed: _has_read(story, filed, fields)),
+        _check("its queries read every breakdown", looked.at_every_breakdown),
         _FROM_QUERIES,
         _shows_what_happened(otherwise),
     ]
@@ -82,22 +85,32 @@ def _is(given: object, *names: str) -> bool:
     return _folded(given) in map(_folded, names)
 
 
+def _is_named(given: object, *names: str) -> bool:
+    """A table or column may be written as in SQL."""
+    unquoted = re.sub(r""""((?:[^"]|"")*)"|`([^`]*)`|\[([^]]*)]""", _inside, str(given or "").strip())
+    return any(_is(each, *names) for each in (given, unquoted, unquoted.casefold().removeprefix("main.")))
+
+
+def _inside(quotes: re.Match[str]) -> str:
+    return "".join(quotes.groups("")).replace('""', '"')
+
+
 def _names(filed: Row, field: Field, *tables: str) -> bool:
     """The table may be the dimension's own, or that of the facts."""
-    return _is(filed["table"], field.table, *tables) and _is(filed["column"], field.column, str(field))
+    return _is_named(filed["table"], field.table, *tables) and _is_named(filed["column"], field.column, str(field))
 
 
 def _is_the_place(story: Story, filed: Row) -> bool:
     plot, facts = story.caused, story.table.name
     on_a_day = filed["day"] in [str(story.setting.day(day)) for day in plot.days]
     if story.cause == "join_fanout":
-        return _is(filed["table"], story.model.table_at(facts, story.join or ()).name)
+        return _is_named(filed["table"], story.model.table_at(facts, story.join or ()).name)
     if story.cause == "noise":
-        return _is(filed["table"], facts)
+        return _is_named(filed["table"], facts)
     if story.cause == "duplicate_load":
-        return _is(filed["table"], facts) and on_a_day
+        return _is_named(filed["table"], facts) and on_a_day
     if story.cause == "late_partition":
-        return _is(filed["table"], facts, story.subject.when.table) and on_a_day
+        return _is_named(filed["table"], facts, story.subject.when.table) and on_a_day
     measure = Field((), facts, story.measure or "")
     if plot.dimension is None:
         return _names(filed, measure) and on_a_day
@@ -106,27 +119,3 @@ def _is_the_place(story: Story, filed: Row) -> bool:
     if story.cause == "unit_change":
         return (_names(filed, measure) or _names(filed, field, facts)) and in_segment
     return _names(filed, field, facts) and (in_segment or (story.cause == "mix_shift" and not filed["segment"]))
-
-
-def _to_read(story: Story) -> list[Field]:
-    plot, facts = story.caused, story.table.name
-    if story.cause == "join_fanout":
-        return [Field((), *story.table.references[(story.join or ("",))[0]])]
-    fields = [story.subject.when]
-    if story.cause in ("unit_change", "mix_shift", "noise") and story.measure:
-        fields.append(Field((), facts, story.measure))
-    return fields + ([] if plot.dimension is None else [story.dimensions[plot.dimension]])
-
-
-def _has_read(story: Story, filed: Row, fields: Iterable[Field]) -> bool:
-    """A row's dates fall on one day here, so any of them will do. SQLite does not report a join made with USING."""
-    reads = {tuple(read) for read in json.loads(filed["_reads"])}
-
-    def has_read(field: Field) -> bool:
-        table = story.model.tables[field.table]
-        is_joined_on = (field.column,) == table.key or field.column not in (*table.dimensions, *table.measures)
-        if table.columns[field.column].is_time:
-            return any((table.name, c.name) in reads for c in table.columns.values() if c.is_time)
-        return (table.name, field.column) in reads or (is_joined_on and any(read[0] == table.name for read in reads))
-
-    return all(map(has_read, fields))

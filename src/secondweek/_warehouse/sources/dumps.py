@@ -12,6 +12,10 @@ from secondweek._warehouse.sources.statements import CREATES_A_TABLE, Statement,
 _NAME = r"""(?:"[^"]+"|`[^`]+`|\[[^]]+]|[^\s."`\[(]+)"""
 _DOTTED = re.compile(rf"\s*(?:IF\s+(?:NOT\s+)?EXISTS\s+)?(?:ONLY\s+)?((?:{_NAME}\.)*{_NAME})", re.IGNORECASE)
 _INSERT = re.compile(r"(?:INSERT|REPLACE)\s+(?:(?:OR\s+\w+|IGNORE|INTO)\s+)*", re.IGNORECASE)
+# mysqldump puts a view's statement inside comments that only MySQL runs.
+_VIEW = re.compile(
+    r"^[ \t]*(?:/\*!\d+\s+(?:CREATE\s+)?|CREATE\s+(?:(?!TABLE\b)[^\s;(]+\s+){0,8}?)VIEW\b", re.IGNORECASE | re.MULTILINE
+)
 _ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "b": "\b", "f": "\f", "v": "\v"}
 _ROWS_AT_ONCE = 50_000
 
@@ -34,6 +38,9 @@ class Dump:
         for found in re.finditer(rf"^[ \t]*{CREATES_A_TABLE.pattern}", text, re.IGNORECASE | re.MULTILINE):
             if name := _table_named(text[found.end() : found.end() + 600], dialect):
                 self._mentioned.setdefault(name, file)
+        named = (_table_named(text[found.end() : found.end() + 600], dialect) for found in _VIEW.finditer(text))
+        if views := [name for name in dict.fromkeys(named) if name and self._catalogue.wants(name)]:
+            self._catalogue.notes.append(f"{file}: Its views are left out, as they are not run: {', '.join(views)}.")
 
     def load(self) -> None:
         self._step(CREATES_A_TABLE, self._create)

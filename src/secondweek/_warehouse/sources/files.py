@@ -13,6 +13,7 @@ from secondweek._errors import SecondweekError
 from secondweek._tables import Table, read_table, read_text
 from secondweek._warehouse.names import squashed
 from secondweek._warehouse.sources.catalogue import Catalogue, Declared, distinct_names
+from secondweek._warehouse.sources.headers import ROWS_COMPARED, is_data
 from secondweek._warehouse.sources.statements import CREATES_A_TABLE
 
 _LARGEST_IN_MEMORY = 20_000_000  # bytes
@@ -60,6 +61,8 @@ def read_separated(catalogue: Catalogue, name: str, file: Path) -> None:
         _read_large(catalogue, name, file, declared)
         return
     read = (declared and _without_a_header(file, declared)) or read_table(file)
+    if not declared and read.separator and is_data(read.columns, read.rows):
+        raise SecondweekError(f"{file} starts with what looks like data. Put a row of column names above it.")
     catalogue.notes += [f"{file.name}: {note}" for note in read.notes]
     columns = _columns(catalogue, name, read.columns, declared)
     rows = [[cell or None if isinstance(cell, str) else _as_text(cell) for cell in row] for row in read.rows]
@@ -118,9 +121,10 @@ def _read_large(catalogue: Catalogue, name: str, file: Path, declared: Declared 
     if skipped:
         catalogue.notes.append(f"{file.name}: Left out what is above line {skipped + 1}.")
     reading = f"FROM read_csv({_pattern(file)}, all_varchar = true, hive_partitioning = false"
-    first = [cell or "" for cell in db.execute(f"{reading}, header = false) LIMIT 1").fetchall()[0]]
+    top = db.execute(f"{reading}, header = false) LIMIT {ROWS_COMPARED}").fetchall()
+    first, below = [cell or "" for cell in top[0]], [row for row in top if row != top[0]]
     has_header = not declared or _is_header(first, declared)
-    if not declared and any(re.fullmatch(r"[-+]?[\d.,/:-]+", cell) for cell in first):
+    if not declared and (any(re.fullmatch(r"[-+]?[\d.,/:-]+", cell) for cell in first) or is_data(first, below)):
         raise SecondweekError(f"{file}, line {skipped + 1}, looks like data. Put a row of column names above it.")
     columns = _columns(catalogue, name, first, declared) if has_header or not declared else list(declared.types)
     table = declared or catalogue.tables[name]

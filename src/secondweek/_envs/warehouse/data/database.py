@@ -9,8 +9,9 @@ import apsw
 
 from secondweek.authoring import Invalid
 
+from ..citing import is_rounding_of, number_in
 from ..figures import quoted
-from ..model import TICKS_A_SECOND, Column, Model, Table
+from ..model import TICKS_A_SECOND, Column, Field, Model, Table
 from .querying import Limits, Result, select
 
 _TYPES = {"integer": "INTEGER", "boolean": "INTEGER", "number": "REAL"}
@@ -25,7 +26,7 @@ class Database:
         self.model = model
         self._lock = threading.RLock()
         self._results: dict[str, Result] = {}
-        self._altered: dict[tuple[str, int], Result | None] = {}
+        self._altered: dict[tuple[str, tuple[str, ...]], Result | None] = {}
 
     def connection(self, sql: str) -> apsw.Connection:
         """One that holds whatever this query needs."""
@@ -47,27 +48,33 @@ class Database:
         except Invalid:
             return []
 
-    def comes_from_the_data(self, sql: str, row: Sequence[Any], column: int) -> bool:
-        """Whether the value goes away when the data is altered. One that the query made up does not.
+    def comes_from_the_data(self, sql: str, row: Sequence[Any], column: int, cited: float) -> bool:
+        """Whether the figure, as it was cited, goes away when the data is altered. One that the query made up does not.
 
         It is looked for in the rows that have the same words as its own, such as its day, or failing those in all.
         """
-        for alteration in range(4):
-            if (result := self._on_altered_data(sql, alteration)) and not result.has_more:
+        tables = [self.model.tables[name] for name in sorted({name for name, _ in self.run(sql).reads})]
+        for changes in zip(*map(_alterations, tables), strict=True):
+            if (result := self._on_altered_data(sql, changes)) and not result.has_more:
                 alike = [other for other in result.rows if _words(other) == _words(row)] or result.rows
-                cells = [other[column] for other in alike if other[column] is not None]
-                if cells and row[column] not in cells:
+                cells = [other[column] for other in alike if not _is_empty(other[column])]
+                if cells and not any(is_rounding_of(cited, cell) for cell in cells):
                     return True
         return False
 
-    def _on_altered_data(self, sql: str, alteration: int) -> Result | None:
+    def depends_on(self, sql: str, field: Field) -> bool:
+        """Whether what the query showed would be different were that column empty."""
+        emptied = self._on_altered_data(sql, (f"UPDATE {quoted(field.table)} SET {quoted(field.column)} = NULL",))
+        return emptied is None or emptied.rows[: self.limits.rows] != self.run(sql).rows
+
+    def _on_altered_data(self, sql: str, alteration: tuple[str, ...]) -> Result | None:
         with self._lock:
-            tables, db = sorted({table for table, _ in self.run(sql).reads}), self.connection(sql)
+            db = self.connection(sql)
             if (sql, alteration) not in self._altered:
                 db.execute("SAVEPOINT altered")
                 try:
-                    for table in tables:
-                        db.execute(_alterations(self.model.tables[table])[alteration])
+                    for change in alteration:
+                        db.execute(change)
                     wider = replace(self.limits, rows=10_000, steps=max(self.limits.steps, 40_000_000))
                     self._altered[sql, alteration] = select(db, sql, self.model, wider)
                 except Invalid:
@@ -86,6 +93,11 @@ def create(db: apsw.Connection, table: Table) -> None:
 
 def insert(db: apsw.Connection, table: Table, rows: Iterable[Sequence[Any]]) -> None:
     db.executemany(f"INSERT INTO {quoted(table.name)} VALUES ({', '.join('?' * len(table.columns))})", rows)
+
+
+def _is_empty(cell: object) -> bool:
+    """`printf` writes NULL as a zero."""
+    return cell is None or (isinstance(cell, str) and number_in(cell) == 0)
 
 
 def _words(row: Sequence[Any]) -> list[str]:

@@ -50,7 +50,8 @@ def shift(probe: Probe, series: Series, less: dict[Period, float] | None = None)
         median(probe.past(series, "rows")) / 2, 8
     )
     noise = max(spread(past), (0.18 if is_steady else max(1.3 * scatter(probe), 0.18)) / math.sqrt(rows), 0.02)
-    if probe.is_random:  # then each period is a fresh draw of rows, however steady the last few happened to be
+    # Each period may be a fresh draw of rows, however steady the last few happened to be.
+    if probe.is_random or len(past) < 6:
         noise = max(noise, _scatter([series[period] for period in probe.history]) / math.sqrt(rows))
     return Shift(now - median(past), noise, rows)
 

@@ -121,7 +121,9 @@ def any_category_renamed(probe: Probe) -> Conclusion | None:
 
 def _renamed(probe: Probe, field: Field, only: str | None) -> Conclusion | None:
     for found in probe.session.once(("renames", probe.table.name, field), lambda: list(renames(probe, field))):
-        is_about_it = only in (found.old, found.new) and found.days.start < probe.period.stop
+        if found.days.start >= probe.period.stop:  # no row of this period has the new name
+            continue
+        is_about_it = only in (found.old, found.new)
         starts_here = found.days.start in probe.period or found.old_until in probe.period
         if (is_about_it and (found.days.stop > probe.period.start or starts_here)) or (not only and starts_here):
             why = f"Rows that were called {found.old} are now called {found.new}."

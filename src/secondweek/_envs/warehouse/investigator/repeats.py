@@ -60,8 +60,8 @@ def duplicate_load(probe: Probe) -> Conclusion | None:
                 Citation(f"all rows on {worst}", counts[worst][0], answer.ref),
                 *probe.cite(probe.totals()),
             )
-            how = "with the same key" if probe.table.key and not number else "alike in all but their key"
-            why = f"Rows were loaded more than once: they are {how if probe.table.key else 'alike in every column'}."
+            how = "have the same key" if probe.table.key and not number else "are alike in all but their key"
+            why = f"Rows were loaded more than once: they {how if probe.table.key else 'are alike in every column'}."
             return Conclusion("duplicate_load", probe.table.name, why, figures, days=Period.covering(days))
     return None
 
