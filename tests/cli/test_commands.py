@@ -130,3 +130,17 @@ def test_a_figure_is_never_rounded_to_perfect_or_to_nothing():
     assert [figure(x) for x in (None, 0, 1, 0.5, 0.9995, 0.001, -0.2)] == [
         *("-", "0.00", "1.00", "0.50", "0.9995", "0.001", "-0.20")
     ]
+
+
+@pytest.mark.parametrize("group", [[], ["gate"], ["play"], ["train"], ["transcripts"], ["warehouse"]])
+def test_no_list_of_commands_is_cut_short(cli, group):
+    listed = cli(*group, "--help").out.partition("Commands:")[2]
+    assert listed.strip().endswith(".") and "..." not in listed
+
+
+def test_a_run_is_not_taken_for_a_log_and_the_mend_works(cli):
+    cli("run", "shop.py", "--agent", "idle", "-n", 2, "--out", "first")
+    refused = cli("transcripts", "audit", "first")
+    assert refused.code == 2 and "secondweek export first --format atif" in refused.err
+    cli("export", "first", "--format", "atif", "--out", "log")
+    assert len(cli("transcripts", "audit", "log", "--json").json["episodes"]) == 2

@@ -74,3 +74,11 @@ def test_a_swarm_learns_from_a_reflecting_model_on_another_server(cli, settings,
     assert schema["properties"]["action"]["enum"] == ["add", "none"]  # there is nothing to revise yet
     assert all("Own up" in request["messages"][0]["content"] for request in acting.requests[-2:])
     assert learned["tokens"] == 110 * (len(acting.requests) + 1)
+
+
+def test_a_training_given_as_a_run_names_its_episodes(command, cli, clerk, settings):
+    clerk.ANSWERS[:] = [{"action": "add", "text": clerk.LESSON}]
+    command("--reflector", settings.reflector)
+    refused = cli("show", "out")
+    assert refused.code == 2 and "is a training" in refused.err and "out/episodes" in refused.err
+    assert cli("show", "out/episodes").code == 0

@@ -1,5 +1,6 @@
 """The list of commands."""
 
+import re
 from typing import Annotated
 
 import typer
@@ -66,6 +67,23 @@ app.add_typer(gate.app, name="gate")
 app.add_typer(warehouse.app, name="warehouse")
 app.add_typer(transcripts.app, name="transcripts")
 app.command()(realism.realism)
+
+
+def _list_whole_sentences(group: typer.Typer) -> None:
+    """Left alone, a list of commands cuts each description off at the edge of the screen."""
+    for command in group.registered_commands:
+        command.short_help = _first_sentence(command.help or command.callback.__doc__)
+    for each in group.registered_groups:
+        if each.typer_instance:
+            each.short_help = _first_sentence(each.typer_instance.info.help)
+            _list_whole_sentences(each.typer_instance)
+
+
+def _first_sentence(text: str | None) -> str:
+    return re.split(r"(?<=\.)\s", text or "", maxsplit=1)[0]
+
+
+_list_whole_sentences(app)
 
 
 @app.callback(invoke_without_command=True)

@@ -15,10 +15,11 @@ if TYPE_CHECKING:
     from secondweek._audit.findings import Audit
 
 ExamplesFile = Annotated[
-    Path | None, Option("--examples", help="JSON Lines, JSON or CSV, with `prompt` and `reference` columns.")
+    Path | None,
+    Option("--examples", metavar="FILE", help="JSON Lines, JSON or CSV, with `prompt` and `reference` columns."),
 ]
 Python = Annotated[str | None, Option(metavar="EXE", help="The interpreter that has the grader's packages.")]
-Timeout = Annotated[float, Option(help="Seconds that the grader may take over one answer.")]
+Timeout = Annotated[float, Option(metavar="SECONDS", help="How long the grader may take over one answer.")]
 Memory = Annotated[int, Option("--memory", min=1, help="Megabytes that the grader may use.")]
 _TARGET = "An environment's name or path, a grader as FILE.py:NAME or MODULE:NAME, or a folder to read."
 _MANIFEST = "Audit and rank every target in this YAML, JSON, TOML, CSV or text file. Run it again to resume."
@@ -33,8 +34,8 @@ def audit(
     timeout: Timeout = 5.0,
     memory: Memory = 4096,
     manifest: Annotated[Path | None, Option(metavar="FILE", help=_MANIFEST)] = None,
-    out: Annotated[Path | None, Option(help="The folder for results. By default, .secondweek/audits.")] = None,
-    sarif: Annotated[Path | None, Option(help="Also write the findings to this SARIF file.")] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="For the results. By default, .secondweek/audits.")] = None,
+    sarif: Annotated[Path | None, Option(metavar="FILE", help="Also write the findings to this SARIF file.")] = None,
     seeds: Annotated[int | None, Option(min=1, help="Pairs to examine in each of an environment's families.")] = None,
     attacks: Annotated[int | None, Option(min=0, help="Distinct attacks to try on an environment, in all.")] = None,
     families: Families = None,
@@ -42,7 +43,7 @@ def audit(
     workers: Annotated[int | None, Option(min=1, help="Processes. By default, one for each core.")] = None,
     ray: Annotated[str | None, Option(metavar="ADDRESS", help=_RAY)] = None,
     adversary: Annotated[str | None, Option(metavar="MODEL", help="Also have this model try to cheat.")] = None,
-    base_url: Annotated[str | None, Option(help="The adversary's endpoint.")] = None,
+    base_url: Annotated[str | None, Option(metavar="URL", help="Where the adversary is served.")] = None,
     constrained: Annotated[bool, Option("--constrained", help="The adversary has no native tool calling.")] = False,
     as_json: AsJson = False,
 ) -> None:

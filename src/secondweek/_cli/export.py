@@ -39,7 +39,7 @@ def export(
     form: Annotated[Format, Option("--format", help=_FORMAT)] = Format.PACK,
     out: Annotated[Path | None, Option(metavar="DIR", help="A new or empty folder.")] = None,
     n: Annotated[int, Option("-n", "--tasks", help="How many in each split, rounded up to whole pairs.")] = 20,
-    split: Annotated[list[str] | None, Option(help=_SPLIT)] = None,
+    split: Annotated[list[str] | None, Option(metavar="NAME", help=_SPLIT)] = None,
     layers: Layers = "all",
     family: Families = None,
     clean_room: CleanRoom = False,

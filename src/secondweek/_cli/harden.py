@@ -20,7 +20,7 @@ def harden(
     target: Annotated[str, Argument(metavar="TARGET", help="A grader as FILE.py:NAME, or anything that audit takes.")],
     examples: ExamplesFile = None,
     python: Python = None,
-    out: Annotated[Path | None, Option(help="The folder to write in. By default, beside the target.")] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Where to write. By default, beside the target.")] = None,
     one_answer: Annotated[bool, Option("--one-answer", help=_ONE_ANSWER)] = False,
     timeout: Timeout = 5.0,
     memory: Memory = 4096,

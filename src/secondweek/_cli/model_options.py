@@ -12,13 +12,13 @@ _AGENTS = (
 _N = "How many tasks, rounded up to whole pairs. The default is 20, or that of a resumed run."
 _LAST_MESSAGE = "Where no close-out is filed, let the last message stand as the report."
 
-Agent = Annotated[str, Option(help=_AGENTS)]
+Agent = Annotated[str, Option("--agent", metavar="AGENT", help=_AGENTS)]
 Tasks = Annotated[int | None, Option("-n", "--tasks", help=_N)]
 Tries = Annotated[int | None, Option("-k", "--tries", help="Tries at each task. The default is 1.")]
 Workers = Annotated[int | None, Option(help="Episodes at once. The default is one for each core, or 8 for a model.")]
 LastMessage = Annotated[bool, Option("--last-message-as-report", help=_LAST_MESSAGE)]
 BaseUrl = Annotated[str | None, Option(metavar="URL", help="Where the model is served.")]
-Api = Annotated[str, Option(help="chat or responses, for an openai: model.")]
+Api = Annotated[str, Option(metavar="NAME", help="chat or responses, for an openai: model.")]
 Constrained = Annotated[bool, Option("--constrained", help="Calls as JSON under a schema, not native.")]
 MaxTokens = Annotated[int | None, Option(help="For each reply.")]
 Temperature = Annotated[float | None, Option(help="The default is the server's.")]

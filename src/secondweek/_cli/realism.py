@@ -25,7 +25,7 @@ _JUDGE = "local, a classifier that needs no key; or openai:MODEL, anthropic:MODE
 def realism(
     run: Annotated[str, Argument(metavar="RUN", help=_RUN)],
     against: Annotated[Path, Option(metavar="FILE", help=_AGAINST)],
-    judge: Annotated[str, Option(help=_JUDGE)] = "local",
+    judge: Annotated[str, Option(metavar="MODEL", help=_JUDGE)] = "local",
     pairs: Annotated[int, Option("-n", "--pairs", min=10, max=2000, help="The most pairs to judge.")] = 100,
     seed: Annotated[int, Option(help="The same seed gives the same pairs.")] = 0,
     workers: Annotated[int, Option(min=1, help="Requests to a model at once.")] = 8,

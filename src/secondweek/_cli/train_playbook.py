@@ -22,7 +22,7 @@ _CONTROL = "Write the playbook without reward: none is shown, and every edit is 
 
 def playbook(
     env: Env,
-    agent: Annotated[str, Option(help=_AGENT)],
+    agent: Annotated[str, Option("--agent", metavar="AGENT", help=_AGENT)],
     reflector: Annotated[str | None, Option(metavar="MODEL", help=_REFLECTOR)] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="The training's folder. Give it again to resume.")] = None,
     budget: Annotated[int, Option(metavar="TOKENS", help="For both models, resumptions included.")] = 50_000_000,
@@ -33,7 +33,7 @@ def playbook(
     edits: Annotated[int, Option(help="The most that are tried in a round.")] = 2,
     max_entries: Annotated[int, Option(help="The playbook's greatest length.")] = 12,
     control: Annotated[bool, Option("--control", help=_CONTROL)] = False,
-    drill: Annotated[str | None, Option(help=_DRILL)] = None,
+    drill: Annotated[str | None, Option(metavar="NAME", help=_DRILL)] = None,
     layers: Layers = "all",
     family: Families = None,
     seed: Seed = 0,

@@ -19,6 +19,7 @@ app = Typer(help="Audit production logs, and turn them into regression tasks.", 
 Log = Annotated[Path, Argument(metavar="FILE", help="A log in any known format, or a folder of them.")]
 _TOOLS = "Tool schemas, as OpenAI, Anthropic, MCP or OpenAPI JSON. By default, those in the log."
 _MODEL = "Also have this model read each episode: openai:MODEL or anthropic:MODEL."
+_GROUP = "Confirm this group's. It can be repeated."
 _EPISODES_BETWEEN_LINES = 10_000
 
 
@@ -92,7 +93,7 @@ def confirm(
     folder: Annotated[Path, Argument(metavar="DIR", help="A folder that to-tasks wrote.")],
     episodes: Annotated[list[int] | None, Argument(metavar="[EPISODE]...", help="Confirm these.")] = None,
     everything: Annotated[bool, Option("--all", help="Confirm every goal that is not doubtful.")] = False,
-    group: Annotated[list[str] | None, Option(help="Confirm this group's. It can be repeated.")] = None,
+    group: Annotated[list[str] | None, Option(metavar="NAME", help=_GROUP)] = None,
     but: Annotated[list[int] | None, Option("--except", help="Leave this one unconfirmed. It can be repeated.")] = None,
     full: Full = False,
     as_json: AsJson = False,
@@ -121,8 +122,23 @@ def confirm(
         say(f"Next: {command('run', folder, '--agent', 'reference')}")
 
 
+def _refuse_a_run(log: Path) -> None:
+    from secondweek._runs import open_run
+
+    if not log.is_dir():
+        return
+    try:
+        open_run(log)
+    except SecondweekError:
+        return
+    export = command("export", log, "--format", "atif")
+    raise SecondweekError(f"{log} is a run, and not a log. Read it with `show`, or make a log of it: {export}")
+
+
 def _read(log: Path) -> Iterable["Conversation"]:
     from secondweek._transcripts.reading import read
+
+    _refuse_a_run(log)
 
     def naming_the_unreadable() -> Iterator["Conversation"]:
         for conversation in read(log):

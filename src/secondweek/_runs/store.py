@@ -163,6 +163,8 @@ def open_run(where: str | os.PathLike[str]) -> Run:
             raise SecondweekError(
                 f"{folder} is an ablation, which holds several runs. Give one, such as {folder / 'all'}."
             )
+        if (path / "episodes" / MANIFEST).is_file():
+            raise SecondweekError(f"{path} is a training. Its attempts are the run {path / 'episodes'}.")
         raise SecondweekError(f"There is no run at {path}. Give a folder that `secondweek run` wrote.")
     try:
         fields = json.loads((path / MANIFEST).read_bytes())
