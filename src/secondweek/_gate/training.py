@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from secondweek._extras import need
 from secondweek._gate.project import Project
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ def watchers_for(environment: str, agent: str, options: "ModelOptions | None" = 
         with reporting(environment, agent, options) as reporter:
             yield [reporter]
     elif project.is_gated:
+        need("gate", "sqlalchemy", "alembic", "cryptography")
         from secondweek._gate.recording import recording
 
         with recording(project, environment, agent) as recorder:
