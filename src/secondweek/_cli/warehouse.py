@@ -74,7 +74,7 @@ def investigate(
         Path | None, Option(metavar="DIR", help="Use the model in this folder, as you corrected it.")
     ] = None,
     out: Annotated[Path | None, Option("--out", "--html", metavar="FILE", help="The HTML report.")] = None,
-    agent: Annotated[str, Option(help=_AGENT)] = "reference",
+    agent: Annotated[str, Option("--agent", metavar="AGENT", help=_AGENT)] = "reference",
     playbook: Annotated[str | None, Option(metavar="FILE", help="Markdown, or what `train playbook` wrote.")] = None,
     dialect: Dialect = None,
     dates: Dates = None,
