@@ -21,7 +21,7 @@ TASKS = "--layers none --family payment_run"
 WARM_START = "--warm-start 60 --format-only --steps 0 --pairs 1 --top-layers 16 --imitation-rate 1.5e-3"
 GRPO = "-k 16 --learning-rate 1.6e-4 --kl 0.5 --temperature 0.7 --max-tokens 80 --max-length 420"
 CONTROL = "--control --imitation-rate 5e-4"
-HELD_OUT = f"{TASKS} --split heldout --seed 7 --max-tokens 80 --workers 16"
+HELD_OUT = f"{TASKS} --split heldout --seed 8 --max-tokens 80 --workers 16"
 
 
 def secondweek(words):
@@ -45,7 +45,7 @@ def play(name, how, run):
     secondweek(f"run finance --agent weights:{name} {HELD_OUT} {how} --out runs/{run}")
     report = secondweek(f"report runs/{run}")
     cases = ", ".join(f"{case} {figures['mean_reward']:.2f}" for case, figures in report["by_case"].items())
-    print(f"{run}: reward {report['mean_reward']:.2f} ({cases})")
+    print(f"{run}: reward {report['mean_reward']:.2f} ({cases}), pair accuracy {report['pair_accuracy']:.2f}")
 
 
 def drill(name):
@@ -81,9 +81,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", nargs="?", choices=["gain", "control", "free"], default="gain")
     parser.add_argument("--out", type=Path, default=Path(".secondweek/weights-gain"))
-    parser.add_argument("--steps", type=int, default=60, help="after the warm start")
-    parser.add_argument("-n", type=int, default=100, help="held-out drills")
-    parser.add_argument("--free", type=int, default=16, help="held-out tasks in full")
+    parser.add_argument("--steps", type=int, default=100, help="after the warm start")
+    parser.add_argument("-n", type=int, default=160, help="held-out drills")
+    parser.add_argument("--free", type=int, default=8, help="held-out tasks in full")
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
     started = time.monotonic()
