@@ -56,6 +56,17 @@ def test_twins_have_the_same_calls_and_tools_and_differ_in_what_came_back():
         assert asked[0] == asked[1]
 
 
+def test_a_record_that_was_read_twice_is_shown_once():
+    read_twice = 0
+    for task in drills("decision", 12, layers="none", families=["bank_detail_change", "duplicate_invoice"]):
+        episode = FINANCE.start(task)
+        calls = [(step.tool, str(step.arguments)) for step in episode.record.lead.steps]
+        read_twice += len(set(calls)) < len(calls)
+        shown = episode.messages[-1]["content"].split("\n\n")
+        assert len(set(shown)) == len(shown), task
+    assert read_twice
+
+
 def test_doing_what_was_right_for_the_twin_earns_nothing():
     for task in drills("decision"):
         twin = task.replace(case="hold" if task.case == "act" else "act")

@@ -33,6 +33,7 @@ def _cut(
         shown |= bearing.settling(twin, lead, handed) | bearing.about(lead, handed)
         wanted |= bearing.settled_by(twin, lead, handed) | bearing.to_be_found(lead, rest)
     shown = shown.union(*(bearing.supplying(lead, shown, rest) for lead, rest in zip(leads, rests, strict=True)))
+    shown -= _repeated_reads(steps, shown)
     narrowed = dict.fromkeys(shown - differing, wanted)
     for chosen, to in ((shown, narrowed), (range(len(steps[0])), {})):
         drills = []
@@ -46,6 +47,17 @@ def _cut(
         if len(drills) == len(twins):
             return drills
     return None
+
+
+def _repeated_reads(steps: Sequence[Sequence[Step]], shown: set[int]) -> set[int]:
+    """Those that tell nothing new in either twin. One that is new in one stays in both, so that they look alike."""
+    told, repeated = [], set()
+    for index in sorted(shown):
+        calls = [(lead[index].tool, lead[index].arguments, lead[index].result) for lead in steps]
+        if calls in told and all(lead[index].status == "ok" and not lead[index].changes for lead in steps):
+            repeated.add(index)
+        told.append(calls)
+    return repeated
 
 
 def _read_ahead(leads: Sequence[Episode], rests: Sequence[list[Step]]) -> tuple[list[Episode], list[list[Step]]]:
