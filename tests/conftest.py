@@ -1,4 +1,15 @@
+import sys
+
 import pytest
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Loading an environment's file puts its folder on the path. One test module must not do that to the rest."""
+    path = list(sys.path)
+    collected = yield
+    sys.path[:] = path
+    return collected
 
 
 @pytest.hookimpl(wrapper=True)
