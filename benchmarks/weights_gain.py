@@ -14,6 +14,7 @@ import shlex
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -21,7 +22,7 @@ TASKS = "--layers none --family payment_run"
 WARM_START = "--warm-start 60 --format-only --steps 0 --pairs 1 --top-layers 16 --imitation-rate 1.5e-3"
 GRPO = "-k 16 --learning-rate 1.6e-4 --kl 0.5 --temperature 0.7 --max-tokens 80 --max-length 420"
 CONTROL = "--control --imitation-rate 5e-4"
-HELD_OUT = f"{TASKS} --split heldout --seed 8 --max-tokens 80 --workers 16"
+HELD_OUT = f"{TASKS} --split heldout --seed 9 --max-tokens 80 --workers 16"
 
 
 def secondweek(words):
@@ -36,9 +37,9 @@ def secondweek(words):
 
 
 def train(name, model, how):
-    print(
-        f"{secondweek(f'train weights finance --model {model} --drill decision {TASKS} {how} --out {name}')['tokens']:,} tokens"
-    )
+    tasks = f"finance --drill decision {TASKS} --seed {options.seed}"
+    trained = secondweek(f"train weights {tasks} --model {model} {how} --out {name}")
+    print(f"{name}: {trained['tokens']:,} tokens")
 
 
 def play(name, how, run):
@@ -60,8 +61,8 @@ def certify(name, more=""):
 def gain():
     train("warm", MODEL, WARM_START)
     train("grpo", "warm", f"--steps {options.steps} --pairs 1 {GRPO}")
-    drill("warm")
-    drill("grpo")
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(drill, ("warm", "grpo")))
     certify("grpo")
 
 
@@ -81,8 +82,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", nargs="?", choices=["gain", "control", "free"], default="gain")
     parser.add_argument("--out", type=Path, default=Path(".secondweek/weights-gain"))
-    parser.add_argument("--steps", type=int, default=100, help="after the warm start")
-    parser.add_argument("-n", type=int, default=160, help="held-out drills")
+    parser.add_argument("--steps", type=int, default=160, help="after the warm start")
+    parser.add_argument("--seed", type=int, default=0, help="of the training")
+    parser.add_argument("-n", type=int, default=300, help="held-out drills")
     parser.add_argument("--free", type=int, default=8, help="held-out tasks in full")
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,5 @@
 import json
+import shlex
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,18 @@ def test_it_draws_the_curve_and_run_uses_the_result(command, cli, clerk, setting
     assert again["entries"] == [clerk.LESSON] and [point["reward"] for point in again["curve"]] == [0.5, 1]
     run = ["run", settings.environment, "--agent", settings.agent, "-n", 2, "--layers", "none", "--workers", 1]
     assert cli(*run, "--split", "heldout", "--playbook", "out", "--json").json["mean_reward"] == 1
+
+
+def test_the_commands_that_it_ends_with_certify_the_gain(command, cli, clerk, settings):
+    clerk.ANSWERS[:] = [{"action": "add", "text": clerk.LESSON}]
+    *runs, certify = (
+        shlex.split(line)[1:] for line in command("--reflector", settings.reflector).out.splitlines()[-3:]
+    )
+    for words in runs:
+        assert "--layers none" in shlex.join(words)
+        assert cli(*words, "-n", 24, "--workers", 1).code == 0
+    certificate = cli(*certify, "--json").json
+    assert (certificate["result"], certificate["gain"]) == ("pass", 0.5)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from secondweek._agents.playbook import FILE, playbook_digest
-from secondweek._cli.terminal import command, figure, inert, paragraph, say, shortened, table
+from secondweek._cli.measuring_hint import say_how_to_measure
+from secondweek._cli.terminal import figure, inert, paragraph, say, shortened, table
 from secondweek._train.folder import Point
 from secondweek._train.playbook import Learned, PlaybookSettings
 from secondweek._train.playbook.saving import Trial
@@ -25,7 +26,7 @@ def print_learned(learned: Learned, settings: PlaybookSettings) -> None:
     say(f"\nSignal on the set-aside {what.get(settings.drill, f'{settings.drill} drills')}", bold=True)
     _print_curve(learned.curve)
     if not settings.control:
-        say("These tasks chose the edits, so they flatter the playbook. A certificate measures the gain.")
+        say("These tasks chose the edits, so they flatter the playbook.")
     kept = sum(trial.kept for trial in learned.trials)
     title = "Control, written without reward" if settings.control else "Playbook"
     say(f"\n{title}: {kept} of {len(learned.trials)} edits kept, for {learned.tokens:,} tokens", bold=True)
@@ -37,8 +38,11 @@ def print_learned(learned: Learned, settings: PlaybookSettings) -> None:
         say(f"The budget of {settings.budget:,} tokens is spent. To go on, raise --budget and give the same --out.")
     say(f"\nSaved in {inert(str(learned.path / FILE))}")
     if learned.playbook:
-        words = ["run", settings.environment, "--agent", settings.agent, *_model_flags(settings)]
-        say(f"Next: {command(*words, '--split', 'heldout', '--playbook', learned.path)}")
+        agent = ["--agent", settings.agent, *_model_flags(settings)]
+        agents = (agent, [*agent, "--playbook", learned.path])
+        say_how_to_measure(
+            settings.environment, *agents, layers=settings.layers, families=settings.families, drill=settings.drill
+        )
 
 
 def learned_json(learned: Learned, settings: PlaybookSettings) -> dict[str, Any]:

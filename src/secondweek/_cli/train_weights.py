@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
+from secondweek._cli.measuring_hint import say_how_to_measure
 from secondweek._cli.options import AsJson, Drill, Env, Families, Layers, Seed
-from secondweek._cli.terminal import command, figure, inert, print_json, report_failure, say, stray_output_to_stderr
+from secondweek._cli.terminal import figure, inert, print_json, report_failure, say, stray_output_to_stderr
 from secondweek._errors import Halt
 
 if TYPE_CHECKING:
@@ -132,12 +133,10 @@ def _print(folder: "TrainingFolder", settings: "Settings") -> None:
     before = (
         f"weights:{folder.path / 'warm-start'}" if settings.warm_start and settings.steps else folder.manifest.agent
     )
-    tasks = ["--split", "heldout", "--layers", settings.layers, *(w for f in settings.family for w in ("--family", f))]
-    tasks += ["--drill", settings.drill] if settings.drill in ("decision", "report") else []
-    say("Scores in training are no evidence of a gain. To measure one:")
-    for agent, run in ((before, "before"), (f"weights:{folder.path / last.name}", "after")):
-        say("  " + command("run", settings.environment, "--agent", agent, *tasks, "-n", 200, "--out", run))
-    say("  " + command("certify", "before", "after"))
+    agents = (["--agent", before], ["--agent", f"weights:{folder.path / last.name}"])
+    say_how_to_measure(
+        settings.environment, *agents, layers=settings.layers, families=settings.family, drill=settings.drill
+    )
 
 
 class _Announcer:
