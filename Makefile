@@ -37,4 +37,6 @@ $(BIN)/python:
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --no-compile -e '.[dev]'
+	@# On every core, where pip would use one. The tests start Python hundreds of times, and it may not write bytecode.
+	-@$(BIN)/python -m compileall -qq -j0 .venv/lib src
 	@touch $@ .venv/.installed

@@ -78,6 +78,10 @@ def fill(ledger: Ledger, revisions: int, runs: int) -> None:
             made.append((body["checkpoint"], writer.add("author", "training", body)))
     writer.flush()
     ledger.put(*blobs)
+    if not ledger.database.is_sqlite:
+        # The server does this by itself within a minute. Until then it plans as if the tables were empty.
+        with ledger.database.engine.connect() as connection:
+            connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql("VACUUM ANALYZE")
 
 
 def promote(writer: Writer, policy: Policy, about: tuple[str, str], *, has_warning: bool) -> None:

@@ -37,8 +37,11 @@ def descendants(ledger: Ledger, revision: str) -> list[tuple[int, str, str | Non
     """The number, run, checkpoint and hours of each step that consumed the revision, or came after one that did."""
     reached = sa.select(uses.c.number).where(uses.c.revision == revision).cte("reached", recursive=True)
     reached = reached.union(sa.select(links.c.number).join(reached, links.c.parent == reached.c.number))
-    query = sa.select(steps.c.number, steps.c.run, steps.c.checkpoint, steps.c.hours)
-    return ledger.rows(query.where(steps.c.number.in_(sa.select(reached.c.number))).order_by(steps.c.number))
+    query = sa.select(steps.c.number, steps.c.run, steps.c.checkpoint, steps.c.hours).order_by(steps.c.number)
+    # The same rows either way. On a large lineage, each database is markedly quicker with its own.
+    if ledger.database.is_sqlite:
+        return ledger.rows(query.where(steps.c.number.in_(sa.select(reached.c.number))))
+    return ledger.rows(query.join(reached, reached.c.number == steps.c.number))
 
 
 def ancestry(ledger: Ledger, number: int) -> list[Use]:
