@@ -85,7 +85,7 @@ if __name__ == "__main__":
     parser.add_argument("--steps", type=int, default=160, help="after the warm start")
     parser.add_argument("--seed", type=int, default=0, help="of the training")
     parser.add_argument("-n", type=int, default=300, help="held-out drills")
-    parser.add_argument("--free", type=int, default=8, help="held-out tasks in full")
+    parser.add_argument("--free", type=int, default=16, help="held-out tasks in full")
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
     started = time.monotonic()
